@@ -1,0 +1,54 @@
+"""The astroclf engine: everything but the window. These names are its public interface.
+
+They load on first use, so that a command imports only the libraries that it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from astroclf_core.domain.errors import AstroclfError as AstroclfError
+    from astroclf_core.domain.errors import Cancelled as Cancelled
+    from astroclf_core.domain.labels import Flag as Flag
+    from astroclf_core.domain.query import Query as Query
+    from astroclf_core.domain.query import Queue as Queue
+    from astroclf_core.formats.describe import inspect_file as inspect_file
+    from astroclf_core.jobs import Job as Job
+    from astroclf_core.project import Project as Project
+    from astroclf_core.workflows.demo import build_demo as build_demo
+    from astroclf_core.workflows.evaluate import evaluate as evaluate
+    from astroclf_core.workflows.export import export as export
+    from astroclf_core.workflows.ingest import import_files as import_files
+    from astroclf_core.workflows.join import join_table as join_table
+    from astroclf_core.workflows.predict import predict as predict
+    from astroclf_core.workflows.train import retrain as retrain
+    from astroclf_core.workflows.train import train as train
+
+_HOMES = {
+    "AstroclfError": "domain.errors",
+    "Cancelled": "domain.errors",
+    "Flag": "domain.labels",
+    "Query": "domain.query",
+    "Queue": "domain.query",
+    "inspect_file": "formats.describe",
+    "Job": "jobs",
+    "Project": "project",
+    "build_demo": "workflows.demo",
+    "evaluate": "workflows.evaluate",
+    "export": "workflows.export",
+    "import_files": "workflows.ingest",
+    "join_table": "workflows.join",
+    "predict": "workflows.predict",
+    "retrain": "workflows.train",
+    "train": "workflows.train",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,121 @@
+"""Commands that train, apply and score models."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+import astroclf_core as engine
+from astroclf_core.cli.console import figure, print_json, print_table, progress_bar
+from astroclf_core.cli.options import AsJson, ProjectFolder, Where
+from astroclf_core.domain.errors import SettingError
+
+
+def train(
+    folder: ProjectFolder,
+    recipe: Annotated[str | None, typer.Option(help="See `astroclf recipes`.")] = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
+    ] = None,
+    where: Where = "",
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Objects that share a value stay in one fold."),
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(help="5-fold (the default), holdout-25, reversed-19 or the like.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same run.")] = 0,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps, for networks.")] = "auto",
+) -> None:
+    """Train on the current labels."""
+    settings = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SettingError(f"--set {assignment}: write it as KEY=VALUE")
+        settings[name.strip()] = value.strip()
+    with engine.Project.open(folder) as project, progress_bar() as job:
+        run = engine.train(
+            project,
+            recipe,
+            settings,
+            where=where,
+            group=group,
+            split=split,
+            seed=seed,
+            device=device,
+            job=job,
+        )
+        pinned = project.pinned_run_id
+    print(run.describe() + (f" Run {pinned} is pinned, and stays current." if pinned else ""))
+
+
+def predict(
+    folder: ProjectFolder,
+    model: Annotated[
+        str | None, typer.Option(metavar="RUN_OR_FILE", help="By default, the current run.")
+    ] = None,
+    where: Where = "",
+) -> None:
+    """Put a model's predictions into the catalogue."""
+    with engine.Project.open(folder) as project, progress_bar() as job:
+        chosen = int(model) if model and model.isdecimal() else model
+        report = engine.predict(project, chosen, where=where, job=job)
+    print(report.describe())
+
+
+def evaluate(
+    folder: ProjectFolder,
+    model: Annotated[
+        int | None, typer.Option(metavar="RUN", help="By default, the current run.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a run's held-out scores."""
+    with engine.Project.open(folder) as project:
+        run, scores = project.run(model), engine.evaluate(project, model)
+    if as_json:
+        print_json({"run": run.id, **scores})
+        return
+    print(run.describe())
+    print_table(
+        ("class", "precision", "recall", "F1", "AUC", "avg. precision", "objects"),
+        ([name, *values.values()] for name, values in scores["per_class"].items()),
+    )
+    print_table(
+        ("label \\ predicted", *scores["classes"]),
+        ([name, *row] for name, row in zip(scores["classes"], scores["confusion"], strict=True)),
+    )
+    print("Macro-F1 by fold:", *(figure(fold["macro_f1"]) for fold in scores["folds"]))
+
+
+def runs(
+    folder: ProjectFolder,
+    pin: Annotated[int | None, typer.Option(metavar="RUN", help="Keep this run current.")] = None,
+    unpin: Annotated[bool, typer.Option("--unpin", help="Follow the newest run again.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the runs, or pin one."""
+    with engine.Project.open(folder) as project:
+        if pin is not None or unpin:
+            project.pin(pin)
+        found, current = project.runs(), project.current_run_id
+    if as_json:
+        print_json([{**asdict(run), "started": run.started.isoformat()} for run in found])
+        return
+    for run in found:
+        print("*" if run.id == current else " ", run.describe())
+
+
+def recipes(as_json: AsJson = False) -> None:
+    """List the recipes and their settings."""
+    from astroclf_core.recipes.registry import RECIPES
+
+    if as_json:
+        print_json({name: recipe.settings.model_json_schema() for name, recipe in RECIPES.items()})
+        return
+    for recipe in RECIPES.values():
+        print(f"{recipe.name} ({recipe.kind.plural}): {recipe.summary}")
+        for name, setting in recipe.settings.model_fields.items():
+            print(f"    {f'{name}={setting.default}':<28} {setting.description}")

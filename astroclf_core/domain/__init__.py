@@ -1,0 +1,1 @@
+"""Frozen values and the errors. Nothing here touches a project."""

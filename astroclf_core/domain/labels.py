@@ -1,0 +1,87 @@
+"""Labels and their history."""
+
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Source(StrEnum):
+    """Where a label came from."""
+
+    FILE = "file"
+    TABLE = "table"
+    HUMAN = "human"
+    ACCEPTED = "accepted"
+    """A person took the model's prediction. It is trained on, and never scored."""
+
+    @property
+    def is_personal(self) -> bool:
+        return self in (Source.HUMAN, Source.ACCEPTED)
+
+    def may_replace(self, old: "Source | None") -> bool:
+        """A person outranks a table, and a table outranks a folder name or header."""
+        return old is None or self.is_personal or old in (self, Source.FILE)
+
+
+class Flag(StrEnum):
+    """Given in place of a class. A flagged object is not trained on."""
+
+    UNSURE = "unsure"
+    JUNK = "junk"
+
+
+class Label(NamedTuple):
+    """An object's state: a class, a flag or neither, and who decided so."""
+
+    class_name: str | None = None
+    flag: Flag | None = None
+    source: Source | None = None
+    is_confirmed: bool = False
+    """A person looked at an existing label and decided. It is not called likely wrong again."""
+
+    @property
+    def text(self) -> str:
+        return self.class_name or self.flag or ""
+
+
+class LabelChange(NamedTuple):
+    key: int
+    old: Label
+    new: Label
+
+
+@dataclass(frozen=True)
+class LabelEdit:
+    """One committed action, with every object that it touched."""
+
+    changes: tuple[LabelChange, ...]
+    protected: tuple[int, ...] = ()
+    """Keys of objects left alone because their differing label outranks this edit."""
+
+    @property
+    def keys(self) -> list[int]:
+        return [change.key for change in self.changes]
+
+
+class HistoryEntry(NamedTuple):
+    when: datetime
+    who: str
+    old: Label
+    new: Label
+    is_reversal: bool
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def folded(name: str) -> str:
+    """The form in which ids and column names are compared: no case, no spare spaces."""
+    return tidy_name(name).casefold()
+
+
+def class_identity(name: str) -> str:
+    """Labels that differ only in case or spaces are one class."""
+    return folded(name).replace(" ", "")

@@ -1,0 +1,133 @@
+"""A light curve in memory."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from astroclf_core.domain.arrays import Bools, Floats, Ints
+from astroclf_core.domain.objects import CatalogueValue, Position
+
+MICROJANSKY_ZERO_POINT = 23.9
+"""The AB magnitude of 1 µJy."""
+
+# Projects store these bytes as they are, so a change here needs a migration.
+POINT = np.dtype(
+    [("mjd", "<f8"), ("flux", "<f4"), ("error", "<f4"), ("band", "<u2"), ("is_limit", "?")]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class LightCurve:
+    """Photometry sorted by time and band, so that the order of a file's rows changes nothing.
+
+    Fluxes are in µJy if `is_calibrated`. Rows that cannot be used are kept, and counted.
+    """
+
+    points: NDArray[np.void]
+    """One `POINT` a row; its `band` indexes `bands`."""
+    bands: tuple[str, ...]
+    survey: str = ""
+    is_calibrated: bool = True
+
+    @classmethod
+    def from_columns(
+        cls,
+        mjd: ArrayLike,
+        band: ArrayLike,
+        flux: ArrayLike,
+        error: ArrayLike,
+        is_limit: ArrayLike = False,
+        *,
+        survey: str = "",
+        is_calibrated: bool = True,
+    ) -> Self:
+        names, codes = np.unique(np.asarray(band), return_inverse=True)
+        points = np.empty(len(codes), POINT)
+        with np.errstate(over="ignore"):  # too large for float32: infinite, hence unusable
+            for name, values in zip(
+                POINT.names or (), (mjd, flux, error, codes, is_limit), strict=True
+            ):
+                points[name] = values
+        order = np.lexsort((points["error"], points["flux"], points["band"], points["mjd"]))
+        return cls(points[order], tuple(names.tolist()), survey, is_calibrated)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @property
+    def mjd(self) -> Floats:
+        return self.points["mjd"]
+
+    @property
+    def flux(self) -> Floats:
+        return self.points["flux"]
+
+    @property
+    def error(self) -> Floats:
+        return self.points["error"]
+
+    @property
+    def band_index(self) -> Ints:
+        return self.points["band"]
+
+    @property
+    def band(self) -> NDArray[np.str_]:
+        return np.array(self.bands)[self.band_index]
+
+    @property
+    def is_limit(self) -> Bools:
+        return self.points["is_limit"]
+
+    @property
+    def is_usable(self) -> Bools:
+        finite = np.isfinite(self.mjd) & np.isfinite(self.flux) & np.isfinite(self.error)
+        usable: Bools = finite & (self.error > 0)
+        return usable
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the content: equal photometry has equal fingerprints."""
+        about = repr((self.bands, self.survey, self.is_calibrated)).encode()
+        return hashlib.sha256(about + self.points.tobytes()).hexdigest()[:32]
+
+    def select(self, rows: Bools) -> Self:
+        return replace(self, points=self.points[rows])
+
+    def extended_by(self, newer: "LightCurve") -> "LightCurve":
+        """Both sets of points. Where both measured an epoch in a band, `newer` stands."""
+        replaced = set(newer._epochs())
+        older = self.select(np.array([epoch not in replaced for epoch in self._epochs()], bool))
+        columns = ("mjd", "band", "flux", "error", "is_limit")
+        return LightCurve.from_columns(
+            *(np.concatenate([getattr(older, name), getattr(newer, name)]) for name in columns),
+            survey=newer.survey or self.survey,
+            is_calibrated=self.is_calibrated,
+        )
+
+    def contradicts(self, other: "LightCurve") -> bool:
+        """Whether the two share epochs and give another flux for most of them."""
+        mine = dict(zip(self._epochs(), self.flux.tolist(), strict=True))
+        differing = [
+            abs(mine[epoch] - flux) > 0.2 * error
+            for epoch, flux, error in zip(other._epochs(), other.flux, other.error, strict=True)
+            if epoch in mine
+        ]
+        return 2 * sum(differing) > len(differing)
+
+    def _epochs(self) -> list[tuple[Any, Any]]:
+        return list(zip(self.mjd.round(5).tolist(), self.band.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class CurveEntry:
+    """One object of a light-curve file, with what the file says about it."""
+
+    curve: LightCurve
+    name: str | None = None
+    position: Position | None = None
+    header_label: str | None = None
+    values: Mapping[str, CatalogueValue] = field(default_factory=dict)

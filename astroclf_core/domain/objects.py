@@ -1,0 +1,32 @@
+"""What images and light curves have in common."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+CatalogueValue = float | str
+
+
+class Kind(StrEnum):
+    """What a project holds. It is never both."""
+
+    IMAGE = "image"
+    LIGHTCURVE = "lightcurve"
+
+    @property
+    def plural(self) -> str:
+        return "images" if self is Kind.IMAGE else "light curves"
+
+
+class Position(NamedTuple):
+    """ICRS degrees."""
+
+    ra: float
+    dec: float
+
+
+class Column(NamedTuple):
+    """One of the user's own catalogue columns."""
+
+    name: str
+    is_numeric: bool
+    unit: str = ""

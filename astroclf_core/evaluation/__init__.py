@@ -1,0 +1,1 @@
+"""Splits, calibration and scores."""

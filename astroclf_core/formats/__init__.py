@@ -1,0 +1,1 @@
+"""Files in and out: images, light curves, tables and catalogues."""

@@ -1,0 +1,105 @@
+"""FITS images."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from astropy.io import fits
+
+from astroclf_core.domain.errors import FileError
+from astroclf_core.domain.image import Image
+from astroclf_core.domain.objects import Position
+from astroclf_core.formats.limits import check_pixel_count
+
+_SCIENCE_NAMES = ("SCI", "SCIENCE", "IMAGE", "FLUX", "DATA")
+_COMPANION_NAMES = ("ERR", "ERROR", "DQ", "MASK", "VAR", "VARIANCE", "IVAR", "WHT", "WEIGHT")
+_LABEL_KEYWORDS = ("LABEL", "CLASS")
+_SKY_AXIS = re.compile(r"RA--|DEC-|[GE]LON|[GE]LAT")
+
+
+def read_fits_image(path: Path) -> Image:
+    # Archives break the standard in harmless ways, and astropy warns of each.
+    with warnings.catch_warnings(action="ignore"), fits.open(path, memmap=False) as units:
+        unit = _science_unit(path, units)
+        check_pixel_count(path, unit.shape)
+        *leading, height, width = unit.shape
+        if sum(length > 1 for length in leading) > 1:
+            raise FileError(path, f"its shape {unit.shape} has more than three real axes")
+        try:
+            stored = unit.data.reshape(-1, height, width)
+        except (TypeError, ValueError) as error:
+            raise FileError(path, "the file ends before its pixels do") from error
+        pixels = np.ascontiguousarray(stored[:, ::-1], np.float32)  # FITS rows run upwards
+        # astropy applies BLANK except where it returns integers: unsigned and compressed data.
+        if stored.dtype.kind in "iu" and isinstance(blank := unit.header.get("BLANK"), int):
+            pixels[stored[:, ::-1] == blank + unit.header.get("BZERO", 0)] = np.nan
+        pixels[np.isinf(pixels)] = np.nan
+        headers = (unit.header, units[0].header)
+        return Image(
+            pixels,
+            _band_names(headers, len(pixels)),
+            position=_centre(unit.header, height, width),
+            header_label=_keyword(headers, *_LABEL_KEYWORDS),
+        )
+
+
+def _science_unit(path: Path, units: fits.HDUList) -> Any:
+    images = [unit for unit in units if unit.is_image and len(unit.shape) > 1 and all(unit.shape)]
+    if not images:
+        raise FileError(path, "holds no image with two or more axes")
+    return min(
+        images,
+        key=lambda unit: (
+            unit.name.upper() not in _SCIENCE_NAMES,
+            unit.name.upper() in _COMPANION_NAMES,
+        ),
+    )
+
+
+def _keyword(headers: tuple[fits.Header, ...], *names: str) -> str | None:
+    for header in headers:
+        for name in names:
+            try:
+                value = header.get(name)
+            except fits.VerifyError:
+                continue
+            if isinstance(value, str | int) and str(value).strip():
+                return str(value).strip()
+    return None
+
+
+def _band_names(headers: tuple[fits.Header, ...], count: int) -> tuple[str, ...]:
+    listed = _keyword(headers, "BANDS", "FILTER", "BAND") or ""
+    for names in (re.split(r"[,\s]+", listed), list(listed)):
+        if listed and len(names) == count:
+            return tuple(names)
+    return tuple(str(number) for number in range(1, count + 1))
+
+
+def _centre(header: fits.Header, height: int, width: int) -> Position | None:
+    if not _SKY_AXIS.match(_keyword((header,), "CTYPE1") or ""):
+        return None
+    from astropy.wcs import WCS, utils
+
+    try:
+        wcs = WCS(_without_lookup_tables(header), naxis=2)
+        x, y = (width - 1) / 2, (height - 1) / 2
+        if wcs.wcs.radesys == "ICRS" and wcs.wcs.lngtyp == "RA":  # spares a slow SkyCoord
+            world = wcs.all_pix2world([[x, y]], 0)[0]
+            ra, dec = world[wcs.wcs.lng], world[wcs.wcs.lat]
+        else:
+            centre = utils.pixel_to_skycoord(x, y, wcs).icrs
+            ra, dec = centre.ra.degree, centre.dec.degree
+    except (ValueError, KeyError, MemoryError, fits.VerifyError):
+        return None  # the pixels are still good; wcslib reports bad distortions as MemoryError
+    return Position(float(ra) % 360, float(dec)) if np.isfinite(ra + dec) else None
+
+
+def _without_lookup_tables(header: fits.Header) -> fits.Header:
+    """Distortion tables live in other extensions, and move the centre by less than a pixel."""
+    trimmed = header.copy()
+    for keyword in ("CPDIS1", "CPDIS2", "D2IMDIS1", "D2IMDIS2", "AXISCORR"):
+        trimmed.remove(keyword, ignore_missing=True)
+    return trimmed

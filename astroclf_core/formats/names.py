@@ -1,0 +1,53 @@
+"""What a file's name says: its format, and the id of its object."""
+
+import bz2
+import gzip
+from enum import Enum, auto
+from pathlib import Path
+
+from astroclf_core.domain.errors import FileError
+from astroclf_core.formats.limits import MAX_TEXT_BYTES
+
+
+class Format(Enum):
+    FITS = auto()
+    PICTURE = auto()
+    TEXT = auto()
+    ECSV = auto()
+    VOTABLE = auto()
+
+
+_FORMATS = {
+    **dict.fromkeys((".fits", ".fit", ".fts"), Format.FITS),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), Format.PICTURE),
+    **dict.fromkeys((".dat", ".txt", ".snana", ".csv", ".tsv"), Format.TEXT),
+    ".ecsv": Format.ECSV,
+    **dict.fromkeys((".vot", ".votable", ".xml"), Format.VOTABLE),
+}
+_COMPRESSIONS = (".gz", ".bz2", ".fz")
+
+
+def split_name(name: str) -> tuple[str, Format | None]:
+    """`a.b.fits.gz` gives `a.b` and FITS. A name of no known format stays whole."""
+    stem, suffix = _last_suffix(name)
+    is_tiled = suffix == ".fz"
+    bare = stem if suffix in _COMPRESSIONS else name
+    stem, suffix = _last_suffix(bare)
+    if suffix in _FORMATS:
+        return stem, _FORMATS[suffix]
+    return (bare, Format.FITS) if is_tiled else (name, None)
+
+
+def _last_suffix(name: str) -> tuple[str, str]:
+    stem, dot, suffix = name.rpartition(".")
+    return (stem, dot + suffix.lower()) if stem else (name, "")
+
+
+def read_unpacked(path: Path) -> bytes:
+    """The bytes of a text file, which may be compressed."""
+    opener = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower(), open)
+    with opener(path, "rb") as stream:  # type: ignore[operator]
+        content: bytes = stream.read(MAX_TEXT_BYTES + 1)
+    if len(content) > MAX_TEXT_BYTES:
+        raise FileError(path, f"more than the limit of {MAX_TEXT_BYTES >> 20} MB of text")
+    return content

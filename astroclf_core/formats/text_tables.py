@@ -1,0 +1,129 @@
+"""Delimited text as people save it. The separator and the header row are found once, first."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from astroclf_core.domain.errors import FileError
+from astroclf_core.formats.aliases import count_known
+from astroclf_core.formats.table import Table
+
+# Where two fit equally well the first wins: commas and spaces also turn up inside cells.
+_SEPARATORS = ("\t", ";", "|", ",", " ")
+_SAMPLE_ROWS = 200
+_COMMENT_MARKS = ("#", "@")
+_RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
+_GUARDED_FORMULA = re.compile(r"'+[=+\-@]")
+
+Row = tuple[int, list[str]]
+
+
+def parse_table(path: Path, text: str) -> Table:
+    if "\0" in text:
+        raise FileError(path, "not UTF-8 text; save it as CSV UTF-8")
+    samples = {mark: _sample(text, mark) for mark in _SEPARATORS}
+    separator = max(samples, key=lambda mark: _regularity(samples[mark]))
+    if not _regularity(samples[separator]):
+        separator = "\t"  # one column, whose cells may hold spaces
+    header_line, header = _header(path, samples[separator], separator)
+    try:
+        body = [
+            (line, cells)
+            for line, cells in _rows(text, separator, strict=text.count('"') % 2 == 1)
+            if line > header_line and cells != header and not _is_remark(cells)
+        ]
+    except csv.Error as error:
+        raise FileError(path, f"a quotation mark is left open or misplaced ({error})") from error
+    for line, cells in body:
+        if len(cells) != len(header):
+            if any(cells[len(header) :]) or separator == " ":
+                counts = f"{len(cells)} values, but the header has {len(header)} names"
+                raise FileError(path, f"line {line} has {counts}")
+            cells[:] = (cells + [""] * len(header))[: len(header)]
+    columns = [list(column) for column in zip(*(cells for _, cells in body), strict=True)]
+    if "'" in text:  # undo the apostrophe that keeps a formula as text in a spreadsheet
+        columns = [[_unguarded(cell) for cell in column] for column in columns]
+    return Table(path, _named(header, columns), [line for line, _ in body], separator=separator)
+
+
+def _rows(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
+    """Rows that hold anything, with their line numbers."""
+    lines: Iterator[str] = io.StringIO(text, newline=None)
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    # A quotation mark in a comment must not open a cell.
+    lines = (line.replace('"', "") if line.startswith("#") else line for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    for cells in reader:
+        stripped = [cell.strip() for cell in cells]
+        if any(stripped):
+            yield reader.line_num, stripped
+
+
+def _sample(text: str, separator: str) -> list[Row]:
+    try:
+        return list(islice(_rows(text[: 2**20], separator), _SAMPLE_ROWS))
+    except csv.Error:
+        return []
+
+
+def _is_remark(cells: list[str]) -> bool:
+    first = cells[0] or cells[min(1, len(cells) - 1)]
+    return cells[0].startswith(_COMMENT_MARKS) or (
+        first[:1] in "-=:+" and all(not cell or _RULE.fullmatch(cell) for cell in cells)
+    )
+
+
+def _usual_width(sample: list[Row]) -> int:
+    widths = Counter(len(cells) for _, cells in sample if not _is_remark(cells))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _regularity(sample: list[Row]) -> float:
+    """The share of rows that this separator splits, counting evenly split rows for more."""
+    width = _usual_width(sample)
+    widths = [len(cells) for _, cells in sample if not _is_remark(cells)]
+    if width < 2:
+        return 0
+    has_names = any(count_known(_as_names(cells)) for _, cells in sample if len(cells) >= width)
+    return sum((each > 1) + 0.2 * (each == width) for each in widths) / len(widths) + has_names
+
+
+def _as_names(cells: list[str]) -> list[str]:
+    return [cells[0].lstrip("# "), *cells[1:]]
+
+
+def _header(path: Path, sample: list[Row], separator: str) -> Row:
+    """The full-width row with the most familiar names, or else the first full-width row."""
+    width = _usual_width(sample)
+    candidates = []
+    for line, cells in sample:
+        names = _as_names(cells)
+        if separator == " ":
+            names = [name.rstrip(",") for name in names if name]
+        is_title = width > 1 and sum(map(bool, names)) < 2
+        if len(names) >= width > 0 and not is_title:
+            rank = (count_known(names), not _is_remark(cells), sum(map(bool, names)) >= width - 1)
+            candidates.append((rank, -line, names))
+    if not candidates:
+        raise FileError(path, "holds no table")
+    _, line, names = max(candidates)
+    return -line, names
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if _GUARDED_FORMULA.match(cell) else cell
+
+
+def _named(header: list[str], columns: list[list[str]]) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {}
+    for number, name in enumerate(header):
+        cells = columns[number] if columns else []
+        if name or any(cells):
+            name = " ".join(_unguarded(name).split()) or f"column {number + 1}"
+            named[f"{name} ({number + 1})" if name in named else name] = cells
+    return named

@@ -1,0 +1,1 @@
+"""Pixels for the eye and for the model."""

@@ -1,0 +1,127 @@
+"""Progress, cancellation and fan-out for long work."""
+
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from astroclf_core.domain.errors import Cancelled
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Starting worker processes and importing numerical libraries in them costs about this much.
+_WORTH_PROCESSES_SECONDS = 1.5
+_TASKS_IN_FLIGHT_PER_CORE = 32
+
+
+class Progress(NamedTuple):
+    stage: str
+    done: int
+    total: int
+    """Zero where the amount of work is unknown."""
+    seconds_left: float | None
+
+    @property
+    def time_left(self) -> str:
+        seconds = self.seconds_left
+        if seconds is None:
+            return ""
+        return f"{seconds / 60:.0f} min left" if seconds >= 90 else f"{seconds + 0.5:.0f} s left"
+
+
+class Job:
+    """Passed into long work, which reports to it and stops when it is cancelled."""
+
+    def __init__(self, on_progress: Callable[[Progress], None] | None = None) -> None:
+        self._on_progress = on_progress
+        self._cancelled = threading.Event()
+        self._heading = ""
+        self._stage, self._done, self._total, self._began = "", 0, 0, 0.0
+
+    def cancel(self) -> None:
+        """May be called from any thread. The work raises `Cancelled` at its next report."""
+        self._cancelled.set()
+
+    def check(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    @contextmanager
+    def headed(self, heading: str) -> Iterator[None]:
+        """Put `heading` before the name of each stage that begins inside."""
+        outer, self._heading = self._heading, self._heading + heading
+        try:
+            yield
+        finally:
+            self._heading = outer
+
+    def begin(self, stage: str, total: int = 0) -> None:
+        self._stage, self._began = self._heading + stage, time.monotonic()
+        self._done, self._total = 0, total
+        self.advance(0)
+
+    def advance(self, steps: int = 1) -> None:
+        self.check()
+        self._done += steps
+        if self._on_progress is None:
+            return
+        seconds_left = None
+        if self._done and self._total:
+            elapsed = time.monotonic() - self._began
+            seconds_left = elapsed * max(self._total - self._done, 0) / self._done
+        self._on_progress(Progress(self._stage, self._done, self._total, seconds_left))
+
+
+def batches(items: Iterable[Task], size: int) -> Iterator[list[Task]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def fan_out(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
+    """Yield `work(task)` in order, from worker processes if there is enough to pay for them.
+
+    `count` is the number of tasks. They are drawn a few at a time, so memory stays flat.
+    """
+    from threadpoolctl import threadpool_limits
+
+    remaining = iter(tasks)
+    for done, task in enumerate(remaining, start=1):
+        began = time.perf_counter()
+        # As in a worker: these matrices are too small to gain from threads.
+        with threadpool_limits(1):
+            result = work(task)
+        seconds = time.perf_counter() - began
+        yield result
+        # The first task also pays for imports, so it says little about the rest.
+        if done > 1 and seconds * (count - done) > _WORTH_PROCESSES_SECONDS:
+            yield from _in_parallel(work, remaining, prefer="processes")
+            return
+
+
+def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """Yield `work(task)` in order, for work that releases the GIL and shares large arrays."""
+    from threadpoolctl import threadpool_limits
+
+    def single_threaded(task: Task) -> Result:
+        with threadpool_limits(1, user_api="openmp"):  # this limit is kept per thread
+            return work(task)
+
+    with threadpool_limits(1, user_api="blas"):
+        yield from _in_parallel(single_threaded, tasks, prefer="threads")
+
+
+def _in_parallel(
+    work: Callable[[Task], Result], tasks: Iterable[Task], prefer: str
+) -> Iterator[Result]:
+    from joblib import Parallel, cpu_count, delayed
+
+    # Leaving early is how a job is cancelled; joblib would warn of the unused results.
+    warnings.filterwarnings("ignore", ".*adjusting the input task iterator", UserWarning)
+    for wave in batches(tasks, _TASKS_IN_FLIGHT_PER_CORE * cpu_count()):
+        parallel = Parallel(-1, prefer=prefer, return_as="generator", batch_size=1, max_nbytes=None)
+        yield from parallel(delayed(work)(task) for task in wave)

@@ -1,0 +1,1 @@
+"""Gaussian-process fits of light curves, and features from them."""

@@ -1,0 +1,1 @@
+"""Ways of training a classifier, behind one protocol."""

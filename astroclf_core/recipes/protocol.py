@@ -1,0 +1,101 @@
+"""What every recipe is given, and what it must give back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+from astroclf_core.domain.arrays import Bools, Floats, Ints
+from astroclf_core.domain.objects import Kind
+from astroclf_core.evaluation.splits import Fold
+from astroclf_core.jobs import Job
+from astroclf_core.lightcurves.bands import BandTable
+from astroclf_core.recipes.steps import Step
+
+
+class Settings(BaseModel):
+    """The form in the window, `--set` and the reference all derive from a recipe's settings."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Objects(Protocol):
+    """Some of a project's objects. A recipe sees their data, never their ids or file names."""
+
+    def __len__(self) -> int: ...
+
+    @property
+    def bands(self) -> BandTable: ...
+
+    @property
+    def fingerprints(self) -> Sequence[str]:
+        """Hashes of each object's content."""
+
+    def take(self, rows: Ints) -> "Objects": ...
+
+    def numbers(self, column: str) -> Floats | None:
+        """A numeric catalogue column, NaN where missing. None if the project has no such column."""
+
+    def measure(self, step: Step, job: Job, extras: Floats | None = None) -> list[Floats | str]:
+        """The step's result for each object, or why it has none. Cached, and spread over cores.
+
+        `extras` is (objects, any): numbers that the step takes beside each object.
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    labelled: Objects
+    targets: Ints
+    """Each labelled object's index into `classes`."""
+    classes: Sequence[str]
+    folds: Sequence[Fold]
+    population: Objects
+    """Everything that the model is meant for, labelled or not."""
+    is_labelled: Bools
+    """For each object of the population."""
+    seed: int = 0
+    device: str = "auto"
+
+
+class Output(NamedTuple):
+    """Rows of objects that have a problem are NaN."""
+
+    probabilities: Floats
+    """(objects, classes)"""
+    embedding: Floats
+    """(objects, any): like objects lie close together."""
+    problems: Mapping[int, str]
+
+
+@dataclass(frozen=True)
+class ModelState:
+    arrays: Mapping[str, Any]
+    estimators: list[Any] | None = field(default=None)
+    """Fitted scikit-learn objects: a shortcut, and None when another version saved them."""
+
+
+class Model(Protocol):
+    def predict(self, objects: Objects, job: Job) -> Output: ...
+
+    def state(self) -> ModelState: ...
+
+
+class Trained(NamedTuple):
+    model: Model
+    tested: list[Floats]
+    """For each fold, probabilities for `fold.test` from a model that saw only `fold.train`."""
+
+
+class Recipe(Protocol):
+    """A recipe imports its heavy libraries on first use: the window lists recipes at start-up."""
+
+    name: str
+    summary: str
+    kind: Kind
+    settings: type[Settings]
+
+    def train(self, task: Task, settings: Any, job: Job) -> Trained: ...
+
+    def restore(self, state: ModelState, settings: Any, seed: int) -> Model: ...

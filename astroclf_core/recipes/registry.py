@@ -1,0 +1,41 @@
+"""Every recipe. The first of each kind is that kind's default."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from astroclf_core.domain.errors import SettingError
+from astroclf_core.domain.objects import Kind
+from astroclf_core.recipes.gp_ensemble import GpEnsemble
+from astroclf_core.recipes.protocol import Recipe, Settings
+from astroclf_core.recipes.quick import Quick
+
+_ALL: tuple[Recipe, ...] = (Quick(), GpEnsemble())
+RECIPES = {recipe.name: recipe for recipe in _ALL}
+
+
+def recipes_for(kind: Kind) -> list[Recipe]:
+    return [recipe for recipe in _ALL if recipe.kind is kind]
+
+
+def find_recipe(name: str | None, kind: Kind) -> Recipe:
+    suitable = recipes_for(kind)
+    for recipe in suitable:
+        if name in (None, recipe.name):
+            return recipe
+    names = ", ".join(recipe.name for recipe in suitable)
+    raise SettingError(f"'{name}' is not a recipe for {kind.plural}; choose from {names}")
+
+
+def checked_settings(recipe: Recipe, values: Mapping[str, Any]) -> Settings:
+    known = recipe.settings.model_fields
+    for name in values:
+        if name not in known:
+            raise SettingError(f"{recipe.name} has no setting '{name}'; it has {', '.join(known)}")
+    try:
+        return recipe.settings.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        setting = f"{problem['loc'][0]}={problem['input']}: " if problem["loc"] else ""
+        raise SettingError(f"{recipe.name}: {setting}{problem['msg']}") from error

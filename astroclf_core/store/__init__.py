@@ -1,0 +1,1 @@
+"""The project's databases. All SQL is here."""

@@ -1,0 +1,125 @@
+"""Connections and transactions.
+
+WAL is unsafe on network disks, so the rollback journal stays. Under it a reader blocks a writer:
+every transaction is short, and long reads go page by page.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    QueuePool,
+    Select,
+    Table,
+    create_engine,
+    func,
+    select,
+)
+from sqlalchemy.exc import DBAPIError
+
+from astroclf_core.domain.errors import ProjectError
+from astroclf_core.jobs import batches
+from astroclf_core.store.tables import objects
+
+PAGE_ROWS = 2000
+_BUSY_SECONDS = 60
+
+AnySelect = Select[*tuple[Any, ...]]
+
+
+class Database:
+    """One SQLite file, with others attached by name. Safe to share between threads."""
+
+    def __init__(self, path: Path, **attached: Path) -> None:
+        self.path = path
+        self._attached = attached
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
+        )
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.execute("PRAGMA trusted_schema = OFF")  # it may be someone else's file
+            for name, path in self._attached.items():
+                connection.execute(f"ATTACH ? AS {name}", (str(path),))
+            connection.execute("PRAGMA foreign_keys = ON")
+            # A spill would lock readers out before the commit, and out of order.
+            connection.execute("PRAGMA cache_spill = OFF")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            if type(error.orig) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
+                raise  # our own mistake, not the disk's
+            raise ProjectError(self.path, str(error.orig)) from error
+
+    @contextmanager
+    def writing(self, only: Table | None = None) -> Iterator[Connection]:
+        """A transaction that holds its write lock from the start, so that it waits and never fails.
+
+        It locks every file, or just the one that holds the table `only`.
+        """
+        with self.reading() as connection:
+            if only is None:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql("BEGIN")
+                connection.exec_driver_sql(f"DELETE FROM {only.fullname} WHERE 0")
+            yield connection
+            connection.commit()
+
+    def rows(self, statement: AnySelect) -> Sequence[Any]:
+        with self.reading() as connection:
+            return connection.execute(statement).all()
+
+    def scalar(self, statement: AnySelect) -> Any:
+        with self.reading() as connection:
+            return connection.scalar(statement)
+
+    def rows_among(
+        self, statement: AnySelect, column: ColumnElement[Any], values: Iterable[int | str]
+    ) -> Iterator[Any]:
+        """The statement's rows whose `column` is one of `values`, a page at a time."""
+        for page in batches(values, PAGE_ROWS):
+            yield from self.rows(statement.where(among(column, page)))
+
+    def scan(self, statement: AnySelect, key: ColumnElement[int]) -> Iterator[Any]:
+        """The statement's rows by ranges of an object `key`, so that no lock is held long."""
+        last = self.scalar(select(func.max(objects.c.key))) or 0
+        for start in range(0, last + 1, PAGE_ROWS):
+            yield from self.rows(statement.where(key >= start, key < start + PAGE_ROWS))
+
+
+def among(column: ColumnElement[Any], values: Sequence[int | str]) -> ColumnElement[bool]:
+    """`IN` with one parameter, so that the statement compiles once for any number of values."""
+    listed = func.json_each(json.dumps(values, default=int)).table_valued("value")
+    return column.in_(select(listed.c.value))
+
+
+def put_rows(
+    connection: Connection, table: Table, rows: list[tuple[Any, ...]], *, replace: bool = True
+) -> None:
+    """Write rows that give every column in order, several times faster than dicts would."""
+    if rows:
+        marks = ", ".join("?" * len(table.columns))
+        verb = "REPLACE" if replace else "INSERT"
+        connection.exec_driver_sql(f"{verb} INTO {table.fullname} VALUES ({marks})", rows)

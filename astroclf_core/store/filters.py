@@ -1,0 +1,163 @@
+"""A user's filter, such as `r < 17 and g - r > 0.5`, as an SQL condition.
+
+The text is parsed and never evaluated, and its values are bound as parameters.
+"""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Float, and_, cast, func, literal, not_, or_, select, true
+
+from astroclf_core.domain.errors import SettingError
+from astroclf_core.domain.labels import class_identity
+from astroclf_core.store.columns import find_column
+from astroclf_core.store.database import Database
+from astroclf_core.store.tables import cells, classes, objects, predictions
+
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+_SPELLINGS = {"=": "==", "<>": "!=", "&": " and ", "&&": " and ", "|": " or ", "||": " or "}
+_TOKEN = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|[<>=!]=|<>|=|&&?|\|\|?|(?<![\w.])[^\W\d]\w*""")
+_LONGEST_FILTER = 2000
+
+
+class _Term(NamedTuple):
+    sql: ColumnElement[Any]
+    is_numeric: bool
+    is_class: bool = False
+
+
+def _class_of(class_id: ColumnElement[Any]) -> _Term:
+    identity = select(classes.c.identity).where(classes.c.id == class_id).scalar_subquery()
+    return _Term(func.coalesce(identity, ""), is_numeric=False, is_class=True)
+
+
+_BUILT_IN = {
+    "id": _Term(objects.c.id, False),
+    "ra": _Term(objects.c.ra, True),
+    "dec": _Term(objects.c.dec, True),
+    "label": _class_of(objects.c.class_id),
+    "label_source": _Term(func.coalesce(objects.c.source, ""), False),
+    "predicted": _class_of(predictions.c.predicted_id),
+    "confidence": _Term(predictions.c.confidence, True),
+    "outlier": _Term(predictions.c.outlier, True),
+}
+
+
+def filter_condition(database: Database, text: str) -> ColumnElement[bool]:
+    """A condition on the catalogue's join. An object with a missing value passes no comparison."""
+    if not text.strip():
+        return true()
+    if len(text) > _LONGEST_FILTER:
+        raise SettingError(f"a filter may have at most {_LONGEST_FILTER} characters")
+    compiler = _Compiler(database)
+    try:
+        tree = ast.parse(_TOKEN.sub(compiler.respell, text).strip(), mode="eval")
+        return compiler.condition(tree.body)
+    except (SyntaxError, ValueError, RecursionError, OverflowError) as error:
+        raise SettingError(
+            f"filter '{text}': not understood; write it like r < 17 and label != \"spiral\""
+        ) from error
+    except SettingError as error:
+        raise SettingError(f"filter '{text}': {error}") from error
+
+
+class _Compiler:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._names: dict[str, str] = {}
+
+    def respell(self, match: re.Match[str]) -> str:
+        """Python's spelling of a token. Names get stand-ins: a column may be called `class`."""
+        token = match[0]
+        if token.lower() in ("and", "or", "not", "in"):
+            return token.lower()
+        if token[0] in "\"'":
+            return repr(token[1:-1])
+        if token[0] in "<>=!&|":
+            return _SPELLINGS.get(token, token)
+        stand_in = f"name{len(self._names)}"
+        self._names[stand_in] = token.strip("`")
+        return stand_in
+
+    def condition(self, node: ast.expr) -> ColumnElement[bool]:
+        match node:
+            case ast.BoolOp(op=op, values=values):
+                return (and_ if isinstance(op, ast.And) else or_)(*map(self.condition, values))
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                return not_(self.condition(operand))
+            case ast.Compare(left=left, ops=ops, comparators=rights):
+                return and_(*map(self._comparison, [left, *rights], ops, rights))
+        raise ValueError
+
+    def _comparison(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> ColumnElement[bool]:
+        if isinstance(op, ast.In | ast.NotIn):
+            choices = right.elts if isinstance(right, ast.Tuple | ast.List) else [right]
+            if not choices:
+                raise ValueError
+            is_listed = or_(*(self._comparison(left, ast.Eq(), choice) for choice in choices))
+            return is_listed if isinstance(op, ast.In) else not_(is_listed)
+        if type(op) not in _OPERATORS:
+            raise ValueError
+        first, second = self._term(left), self._term(right)
+        if isinstance(op, ast.Eq | ast.NotEq):
+            first, second = _as_kind_of(left, first, second), _as_kind_of(right, second, first)
+        if first.is_numeric != second.is_numeric:
+            raise SettingError("it compares text with a number")
+        result: ColumnElement[bool] = _OPERATORS[type(op)](first.sql, second.sql)
+        return result
+
+    def _term(self, node: ast.expr) -> _Term:
+        match node:
+            case ast.Constant(value=str(text)):
+                return _Term(literal(text), False)
+            case ast.Constant(value=int(number) | float(number)):
+                return _Term(literal(float(number)), True)
+            case ast.Name(id=stand_in) if stand_in in self._names:
+                return self._column(self._names[stand_in])
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return _Term(-self._number(operand), True)
+            case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+                return _Term(self._number(operand), True)
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return _Term(_OPERATORS[type(op)](self._number(left), self._number(right)), True)
+            case ast.Call(func=ast.Name(id=name), args=[value]) if self._names.get(name) == "abs":
+                return _Term(func.abs(self._number(value), type_=Float), True)
+        raise ValueError
+
+    def _number(self, node: ast.expr) -> ColumnElement[Any]:
+        term = self._term(node)
+        if not term.is_numeric:
+            raise SettingError("it does arithmetic on text")
+        return term.sql
+
+    def _column(self, name: str) -> _Term:
+        if name.lower() in _BUILT_IN:
+            return _BUILT_IN[name.lower()]
+        column_id, column = find_column(self._database, name)
+        as_text = func.coalesce(cells.c.text, cast(cells.c.number, cells.c.text.type))
+        cell = select(cells.c.number if column.is_numeric else as_text).where(
+            cells.c.column_id == column_id, cells.c.object == objects.c.key
+        )
+        return _Term(cell.scalar_subquery(), column.is_numeric)
+
+
+def _as_kind_of(node: ast.expr, term: _Term, other: _Term) -> _Term:
+    """A constant set against text is text: `id == 17`, or `label == "Spiral"` in any case."""
+    if not isinstance(node, ast.Constant) or other.is_numeric:
+        return term
+    text = str(node.value)
+    return _Term(literal(class_identity(text) if other.is_class else text), False)

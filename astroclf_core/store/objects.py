@@ -1,0 +1,103 @@
+"""Objects, and the files that they came from."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from astroclf_core.domain.objects import Position
+from astroclf_core.store.database import Database, among, put_rows
+from astroclf_core.store.tables import applied_runs, files, objects
+
+
+class StoredObject(NamedTuple):
+    key: int
+    id: str
+    name: str
+    content_hash: str
+    ra: float | None
+    dec: float | None
+
+    @property
+    def position(self) -> Position | None:
+        return None if self.ra is None or self.dec is None else Position(self.ra, self.dec)
+
+
+class StoredFile(NamedTuple):
+    object: int
+    path: str
+    hash: str
+    size: int
+    modified_ns: int
+
+
+_OBJECTS = select(*(objects.c[name] for name in StoredObject._fields))
+
+
+def all_objects(database: Database) -> Iterator[StoredObject]:
+    return map(StoredObject._make, database.scan(_OBJECTS, objects.c.key))
+
+
+def objects_by_key(database: Database, keys: Iterable[int]) -> dict[int, StoredObject]:
+    rows = database.rows_among(_OBJECTS, objects.c.key, keys)
+    return {row[0]: StoredObject._make(row) for row in rows}
+
+
+def keys_by_id(database: Database, ids: Iterable[str]) -> dict[str, int]:
+    rows = database.rows_among(select(objects.c.id, objects.c.key), objects.c.id, ids)
+    return dict(rows)
+
+
+def objects_named(connection: Connection, names: list[str]) -> list[StoredObject]:
+    rows = connection.execute(_OBJECTS.where(among(objects.c.name, names)))
+    return list(map(StoredObject._make, rows))
+
+
+def is_id_taken(connection: Connection, id_: str) -> bool:
+    return connection.scalar(select(objects.c.key).where(objects.c.id == id_)) is not None
+
+
+def next_key(connection: Connection) -> int:
+    return (connection.scalar(select(func.max(objects.c.key))) or 0) + 1
+
+
+def put_objects(connection: Connection, stored: Iterable[StoredObject]) -> None:
+    """Add or update objects. Labels are not touched."""
+    if rows := list(map(tuple, stored)):
+        connection.exec_driver_sql(
+            "INSERT INTO objects (key, id, name, content_hash, ra, dec) VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (key) DO UPDATE SET id = excluded.id, "
+            "content_hash = excluded.content_hash, ra = excluded.ra, dec = excluded.dec",
+            rows,
+        )
+
+
+def withdraw_predictions(connection: Connection, keys: list[int]) -> None:
+    """Take predictions out of the catalogue once the data that they rest on have changed."""
+    connection.execute(applied_runs.delete().where(among(applied_runs.c.object, keys)))
+
+
+def fill_positions(connection: Connection, positions: Mapping[int, Position]) -> None:
+    """Give a position to those of these objects that have none."""
+    if positions:
+        connection.exec_driver_sql(
+            "UPDATE objects SET ra = ?, dec = ? WHERE key = ? AND ra IS NULL",
+            [(*position, key) for key, position in positions.items()],
+        )
+
+
+def files_at(database: Database, paths: Iterable[str]) -> Iterator[StoredFile]:
+    return map(StoredFile._make, database.rows_among(select(files), files.c.path, paths))
+
+
+def files_of(connection: Connection, keys: list[int]) -> dict[int, list[StoredFile]]:
+    found: dict[int, list[StoredFile]] = {}
+    for row in connection.execute(select(files).where(among(files.c.object, keys))):
+        found.setdefault(row.object, []).append(StoredFile._make(row))
+    return found
+
+
+def put_files(connection: Connection, linked: Mapping[int, list[StoredFile]]) -> None:
+    """Replace the files of these objects."""
+    connection.execute(files.delete().where(among(files.c.object, list(linked))))
+    put_rows(connection, files, [tuple(file) for group in linked.values() for file in group])

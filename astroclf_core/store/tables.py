@@ -1,0 +1,186 @@
+"""Today's schema. A change here needs a migration, and a new `REVISION`."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+BULK = "bulk"
+
+metadata = MetaData()
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", JSON),
+)
+
+classes = Table(
+    "classes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("identity", Text, nullable=False, unique=True),
+    Column("position", Integer, nullable=False),
+)
+
+objects = Table(
+    "objects",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    # The folded id that the object's file gave, before any folder was added to tell it apart.
+    Column("name", Text, nullable=False, index=True),
+    Column("content_hash", Text, nullable=False),
+    Column("ra", Float),
+    Column("dec", Float),
+    # The newest row of `label_changes`, repeated so that queues need no join.
+    Column("class_id", ForeignKey("classes.id")),
+    Column("flag", Text),
+    Column("source", Text),
+    Column("is_confirmed", Boolean, nullable=False, server_default="0"),
+    Index("ix_objects_label", "class_id", "flag"),
+)
+
+files = Table(
+    "files",
+    metadata,
+    Column("object", ForeignKey("objects.key"), primary_key=True),
+    Column("path", Text, primary_key=True, index=True),  # relative to the project's folder
+    Column("hash", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("modified_ns", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+columns = Table(
+    "columns",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("is_numeric", Boolean, nullable=False),
+    Column("unit", Text, nullable=False),
+)
+
+cells = Table(
+    "cells",
+    metadata,
+    Column("column_id", ForeignKey("columns.id"), primary_key=True),
+    Column("object", ForeignKey("objects.key"), primary_key=True),
+    Column("number", Float),
+    Column("text", Text),
+    sqlite_with_rowid=False,
+)
+
+# Triggers refuse any update or deletion in these two tables.
+edits = Table(
+    "edits",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("who", Text, nullable=False),
+    Column("time", Text, nullable=False),
+    Column("is_reversal", Boolean, nullable=False),
+)
+
+label_changes = Table(
+    "label_changes",
+    metadata,
+    Column("edit", ForeignKey("edits.id"), primary_key=True),
+    Column("object", ForeignKey("objects.key"), primary_key=True, index=True),
+    Column("old_class_id", ForeignKey("classes.id")),
+    Column("old_flag", Text),
+    Column("old_source", Text),
+    Column("old_is_confirmed", Boolean, nullable=False),
+    Column("new_class_id", ForeignKey("classes.id")),
+    Column("new_flag", Text),
+    Column("new_source", Text),
+    Column("new_is_confirmed", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("plan", JSON, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("started", Text, nullable=False),
+    Column("seconds", Float),
+    Column("class_counts", JSON, nullable=False),  # [class id, training objects] pairs
+    Column("scores", JSON),
+    Column("versions", JSON, nullable=False),
+    Column("last_edit", Integer, nullable=False),
+    Column("error", Text),
+    Column("imported_from", Text),
+)
+
+# SQLite has no foreign keys across databases, so the bulk tables hold plain numbers.
+thumbnails = Table(
+    "thumbnails",
+    metadata,
+    Column("object", Integer, primary_key=True),
+    Column("jpeg", LargeBinary, nullable=False),
+    schema=BULK,
+)
+
+photometry = Table(
+    "photometry",
+    metadata,
+    Column("object", Integer, primary_key=True),
+    Column("survey", Text, nullable=False),
+    Column("bands", Text, nullable=False),  # one name a line
+    Column("is_calibrated", Boolean, nullable=False),
+    Column("points", LargeBinary, nullable=False),
+    schema=BULK,
+)
+
+# A run's label snapshot and split.
+run_labels = Table(
+    "run_labels",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("object", Integer, primary_key=True),
+    Column("content_hash", Text, nullable=False),
+    Column("class_id", Integer, nullable=False),
+    Column("is_scored", Boolean, nullable=False),
+    Column("fold", Integer),  # the fold that held it out, if any did
+    Column("predicted_id", Integer),
+    schema=BULK,
+    sqlite_with_rowid=False,
+)
+
+predictions = Table(
+    "predictions",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("object", Integer, primary_key=True),
+    Column("problem", Text),
+    Column("predicted_id", Integer),
+    Column("confidence", Float),
+    Column("margin", Float),
+    Column("outlier", Float),
+    Column("is_held_out", Boolean, nullable=False),
+    Column("probabilities", LargeBinary),  # little-endian float32, in the run's class order
+    schema=BULK,
+    sqlite_with_rowid=False,
+)
+
+# Which run's prediction the catalogue shows for each object.
+applied_runs = Table(
+    "applied_runs",
+    metadata,
+    Column("object", Integer, primary_key=True),
+    Column("run", Integer, nullable=False),
+    schema=BULK,
+)

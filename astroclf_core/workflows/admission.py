@@ -1,0 +1,190 @@
+"""Deciding whether each object that arrives is new, known or changed, and storing it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from astroclf_core.domain.errors import FileError
+from astroclf_core.domain.labels import folded
+from astroclf_core.domain.lightcurve import LightCurve
+from astroclf_core.domain.objects import CatalogueValue, Column, Position
+from astroclf_core.project import Project
+from astroclf_core.store import bulk, columns, objects
+from astroclf_core.store.objects import StoredFile, StoredObject
+from astroclf_core.workflows.scan import Arrival
+
+_SAME_TRANSIENT_DEGREES = 5 / 3600
+
+
+class FileStamp(NamedTuple):
+    path: str
+    size: int
+    modified_ns: int
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    updated: int = 0
+    """Objects whose image changed, or whose light curve gained photometry."""
+    unchanged: int = 0
+    labelled: int = 0
+    protected: int = 0
+    """Labels left as they were, because a table or a person gave them."""
+    skipped: list[FileError] = field(default_factory=list)
+    renamed: dict[Path, str] = field(default_factory=dict)
+    """Files whose id was taken by a different file, with the id that they got."""
+
+    @property
+    def read(self) -> int:
+        return self.added + self.updated + self.unchanged
+
+    def describe(self) -> str:
+        counts = {
+            "updated": self.updated,
+            "already there": self.unchanged,
+            "labelled": self.labelled,
+            "kept the label that they had": self.protected,
+            "renamed to keep ids distinct": len(self.renamed),
+            "skipped": len(self.skipped),
+        }
+        others = (f"{count:,} {what}" for what, count in counts.items() if count)
+        return ", ".join([f"{self.added:,} added", *others]) + "."
+
+
+class Admission:
+    """One batch of arrivals, inside one transaction."""
+
+    def __init__(
+        self,
+        project: Project,
+        connection: Any,
+        arrivals: Sequence[Arrival],
+        report: ImportReport,
+        first_new_key: int,
+    ) -> None:
+        self._project, self._connection, self._report = project, connection, report
+        self._first_new_key = first_new_key
+        self._next_key = objects.next_key(connection)
+        known = objects.objects_named(connection, [folded(arrival.name) for arrival in arrivals])
+        self._namesakes: defaultdict[str, dict[int, StoredObject]] = defaultdict(dict)
+        for stored in known:
+            self._namesakes[stored.name][stored.key] = stored
+        self._files = objects.files_of(connection, [stored.key for stored in known])
+        self._curves = bulk.curves_of(connection, [stored.key for stored in known])
+        self._changed: dict[int, StoredObject] = {}
+        self._contents: dict[int, bytes | LightCurve] = {}
+        self._values: defaultdict[str, dict[int, CatalogueValue]] = defaultdict(dict)
+
+    def admit(self, arrival: Arrival, stamp: FileStamp) -> int:
+        """The key of the object that the arrival is, or has become."""
+        known = self._recognise(arrival, stamp)
+        content = arrival.content
+        if known and isinstance(content, LightCurve):
+            content = self._curves[known.key].extended_by(content)
+        digest = content.fingerprint if isinstance(content, LightCurve) else arrival.file_hash
+        if known is None:
+            known = self._create(arrival, digest)
+            self._report.added += 1
+        elif digest != known.content_hash:
+            ra, dec = arrival.position or (known.ra, known.dec)
+            self._put(known._replace(content_hash=digest, ra=ra, dec=dec))
+            self._report.updated += 1
+        else:
+            self._report.unchanged += 1
+        if known.key in self._changed:
+            self._contents[known.key] = content
+            if isinstance(content, LightCurve):
+                self._curves[known.key] = content
+        for name, value in arrival.values.items():
+            self._values[name][known.key] = value
+        self._link(known.key, arrival, stamp)
+        return known.key
+
+    def store(self) -> None:
+        connection, contents = self._connection, self._contents.items()
+        objects.put_objects(connection, self._changed.values())
+        objects.withdraw_predictions(connection, list(self._contents))
+        objects.put_files(connection, self._files)
+        bulk.put_curves(connection, {k: c for k, c in contents if isinstance(c, LightCurve)})
+        bulk.put_thumbnails(connection, {k: c for k, c in contents if isinstance(c, bytes)})
+        for name, values in self._values.items():
+            columns.put_column(connection, Column(name, _all_numbers(values)), values)
+
+    def _recognise(self, arrival: Arrival, stamp: FileStamp) -> StoredObject | None:
+        namesakes = self._namesakes[folded(arrival.name)].values()
+        for stored in namesakes:
+            if any(file.path == stamp.path for file in self._files[stored.key]):
+                return stored
+        for stored in namesakes:
+            if any(file.hash == arrival.file_hash for file in self._files[stored.key]):
+                return stored
+        if isinstance(arrival.content, LightCurve):
+            for stored in namesakes:
+                curve = self._curves[stored.key]
+                is_elsewhere = _are_apart(stored.position, arrival.position)
+                if not is_elsewhere and not curve.contradicts(arrival.content):
+                    return stored
+        return None
+
+    def _create(self, arrival: Arrival, digest: str) -> StoredObject:
+        id_, name = arrival.name, folded(arrival.name)
+        namesakes = list(self._namesakes[name].values())
+        if namesakes or ("/" in id_ and self._is_taken(id_)):
+            rival = self._path_of(namesakes[0]) if namesakes else arrival.path
+            id_ = self._distinct_id(arrival.name, arrival.path, rival)
+        ra, dec = arrival.position or (None, None)
+        stored = StoredObject(self._next_key, id_, name, digest, ra, dec)
+        self._next_key += 1
+        self._put(stored)
+        # Neither of two files in one import has the better claim to the plain id.
+        for other in namesakes:
+            if other.key >= self._first_new_key and folded(other.id) == name:
+                distinct = self._distinct_id(other.id, self._path_of(other), arrival.path)
+                self._put(other._replace(id=distinct))
+        return stored
+
+    def _path_of(self, stored: StoredObject) -> Path:
+        return self._project.absolute(self._files[stored.key][0].path)
+
+    def _distinct_id(self, name: str, path: Path, rival: Path) -> str:
+        folders = path.parent.parts[1:]
+        # Within one folder, only the file's whole name tells two namesakes apart.
+        last = path.name if path.parent == rival.parent else name
+        choices = ["/".join([*folders[-depth:], last]) for depth in range(1, len(folders) + 1)]
+        # Folders of one name, as in a/images and b/images, tell nothing.
+        pairs = enumerate(zip(folders[::-1], rival.parent.parts[::-1], strict=False))
+        shared = next((depth for depth, (own, other) in pairs if own != other), 0)
+        choices = [*choices[shared:], path.as_posix()]
+        id_ = next(choice for choice in choices if not self._is_taken(choice))
+        self._report.renamed[path] = id_
+        return id_
+
+    def _is_taken(self, id_: str) -> bool:
+        is_pending = any(stored.id == id_ for stored in self._changed.values())
+        return is_pending or objects.is_id_taken(self._connection, id_)
+
+    def _put(self, stored: StoredObject) -> None:
+        self._changed[stored.key] = self._namesakes[stored.name][stored.key] = stored
+
+    def _link(self, key: int, arrival: Arrival, stamp: FileStamp) -> None:
+        file = StoredFile(key, stamp.path, arrival.file_hash, stamp.size, stamp.modified_ns)
+        others = [other for other in self._files.get(key, ()) if other.path != stamp.path]
+        if isinstance(arrival.content, LightCurve):
+            self._files[key] = [*others, file]
+        elif not others or not self._project.absolute(others[0].path).exists():
+            self._files[key] = [file]  # an image follows its file when that has moved
+
+
+def _all_numbers(values: Mapping[int, CatalogueValue]) -> bool:
+    return not any(isinstance(value, str) for value in values.values())
+
+
+def _are_apart(first: Position | None, second: Position | None) -> bool:
+    if first is None or second is None:
+        return False
+    east = ((first.ra - second.ra + 180) % 360 - 180) * math.cos(math.radians(first.dec))
+    return math.hypot(east, first.dec - second.dec) > _SAME_TRANSIENT_DEGREES

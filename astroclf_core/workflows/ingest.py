@@ -1,0 +1,111 @@
+"""Importing images and light curves."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from astroclf_core.domain.errors import FileError, SettingError, cause_of
+from astroclf_core.domain.labels import Label, Source
+from astroclf_core.domain.objects import Kind
+from astroclf_core.jobs import Job, batches, fan_out
+from astroclf_core.project import Project
+from astroclf_core.store import labels, objects
+from astroclf_core.store.settings import put_setting, setting_in
+from astroclf_core.workflows.admission import Admission, FileStamp, ImportReport
+from astroclf_core.workflows.scan import Arrival, find_files, read_batch
+
+LabelsFrom = Literal["folders", "header"]
+
+_FILES_PER_TASK = 64
+_OBJECTS_PER_COMMIT = 1000
+
+
+def import_files(
+    project: Project,
+    paths: Iterable[Path | str] | Path | str,
+    *,
+    labels_from: LabelsFrom | None = None,
+    job: Job | None = None,
+) -> ImportReport:
+    """Add files and folders. What is known is left alone, and bad files are listed in the report.
+
+    A cancelled import keeps what it had stored.
+    """
+    if labels_from not in (None, "folders", "header"):
+        raise SettingError(f"labels come from 'folders' or 'header', not '{labels_from}'")
+    job = job or Job()
+    job.begin("Looking for files")
+    files, problems = find_files(
+        map(Path, [paths] if isinstance(paths, str | Path) else paths), job
+    )
+    report = ImportReport(skipped=problems)
+    stamps = _stamps(project, files, report)
+    if labels_from is None:
+        stamps = _without_unchanged(project, stamps, report)
+
+    job.begin("Importing", len(stamps))
+    with project.database.reading() as connection:
+        first_new_key = objects.next_key(connection)
+    for arrivals in batches(_read(list(stamps), report, job), _OBJECTS_PER_COMMIT):
+        with project.database.writing() as connection:
+            kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
+            put_setting(connection, "kind", kind)
+            admission = Admission(project, connection, arrivals, report, first_new_key)
+            wanted = {}
+            for arrival in _of_kind(kind, arrivals, report):
+                key = admission.admit(arrival, stamps[arrival.path])
+                if name := _label(arrival, labels_from):
+                    wanted[key] = Label(name, source=Source.FILE)
+            admission.store()
+            edit = labels.put_labels(connection, wanted, project.reviewer)
+        report.labelled += len(edit.changes)
+        report.protected += len(edit.protected)
+    return report
+
+
+def _stamps(project: Project, files: list[Path], report: ImportReport) -> dict[Path, FileStamp]:
+    relative = cache(project.relative)  # slow, and the same for a whole folder
+    stamps = {}
+    for path in files:
+        try:
+            status = path.stat()
+        except OSError as error:
+            report.skipped.append(FileError(path, cause_of(error)))
+        else:
+            stored_path = f"{relative(path.parent)}/{path.name}".removeprefix("./")
+            stamps[path] = FileStamp(stored_path, status.st_size, status.st_mtime_ns)
+    return stamps
+
+
+def _without_unchanged(
+    project: Project, stamps: dict[Path, FileStamp], report: ImportReport
+) -> dict[Path, FileStamp]:
+    stored = objects.files_at(project.database, (stamp.path for stamp in stamps.values()))
+    known = Counter(FileStamp(file.path, file.size, file.modified_ns) for file in stored)
+    report.unchanged += sum(known[stamp] for stamp in stamps.values())
+    return {path: stamp for path, stamp in stamps.items() if stamp not in known}
+
+
+def _read(files: list[Path], report: ImportReport, job: Job) -> Iterator[Arrival]:
+    tasks = list(batches(files, _FILES_PER_TASK))
+    for results in fan_out(read_batch, tasks, len(tasks)):
+        for result in results:
+            if isinstance(result, FileError):
+                report.skipped.append(result)
+            else:
+                yield from result
+        job.advance(len(results))
+
+
+def _of_kind(kind: Kind, arrivals: list[Arrival], report: ImportReport) -> list[Arrival]:
+    for path in dict.fromkeys(arrival.path for arrival in arrivals if arrival.kind is not kind):
+        report.skipped.append(FileError(path, f"this project holds only {kind.plural}"))
+    return [arrival for arrival in arrivals if arrival.kind is kind]
+
+
+def _label(arrival: Arrival, labels_from: LabelsFrom | None) -> str | None:
+    if labels_from == "folders":
+        return arrival.path.parent.name.strip()
+    return arrival.header_label if labels_from == "header" else None

@@ -1,0 +1,135 @@
+"""Applying a model, and filling the catalogue with its predictions."""
+
+import math
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from astroclf_core.domain.errors import FileError, SettingError
+from astroclf_core.domain.query import Query
+from astroclf_core.domain.runs import Run
+from astroclf_core.formats.atomic import replacing
+from astroclf_core.formats.readers import file_hash
+from astroclf_core.jobs import Job, batches
+from astroclf_core.project import Project
+from astroclf_core.recipes.model_file import load_model
+from astroclf_core.recipes.protocol import Output
+from astroclf_core.review.novelty import Novelty
+from astroclf_core.store import classes, predictions, runs
+from astroclf_core.store.predictions import StoredPrediction
+from astroclf_core.workflows.project_objects import ProjectObjects
+
+_OBJECTS_AT_ONCE = 25_000
+
+
+@dataclass
+class PredictionReport:
+    run: int
+    predicted: int = 0
+    problems: Counter[str] = field(default_factory=Counter)
+    """How many objects have no prediction, by cause."""
+
+    def describe(self) -> str:
+        lines = [f"Run {self.run} predicted {self.predicted:,} objects."]
+        lines += [f"{count:,} without: {cause}." for cause, count in self.problems.most_common(5)]
+        return " ".join(lines)
+
+
+def predict(
+    project: Project,
+    model: int | Path | str | None = None,
+    *,
+    where: str = "",
+    job: Job | None = None,
+) -> PredictionReport:
+    """Predict the objects that pass `where`; the others keep the predictions that they have.
+
+    `model` is a run's number or a model file, and by default the current run. Objects that the
+    run trained on get the probabilities from the fold that held them out. No label changes.
+    """
+    job = job or Job()
+    job.begin("Predicting")
+    run = _adopt(project, Path(model)) if isinstance(model, Path | str) else project.run(model)
+    keys = project.select(Query(where=where))
+    if where and not keys:
+        raise SettingError(f"filter '{where}': no object passes it")
+    snapshot = runs.labels_of_run(project.database, run.id)
+    everything = ProjectObjects(project, keys)
+    needed = [
+        key
+        for key, digest in zip(keys, everything.fingerprints, strict=True)
+        if not (known := snapshot.get(key)) or known.fold is None or known.content_hash != digest
+    ]
+    report = PredictionReport(run.id, predicted=len(keys))
+    if needed:
+        saved = load_model(project.model_path(run.id))
+        ids = list(classes.add_classes(project.database, run.classes).values())
+        parts = math.ceil(len(needed) / _OBJECTS_AT_ONCE)
+        for part, batch in enumerate(batches(needed, _OBJECTS_AT_ONCE), start=1):
+            objects = ProjectObjects(project, batch)
+            with job.headed(f"Part {part} of {parts}: " if parts > 1 else ""):
+                output = saved.model.predict(objects, job)
+                job.begin("Storing predictions")
+            is_held_out = [
+                key not in snapshot and digest not in saved.trained_on
+                for key, digest in zip(batch, objects.fingerprints, strict=True)
+            ]
+            stored = stored_predictions(batch, output, saved.novelty, ids, is_held_out)
+            predictions.put_predictions(project.database, run.id, stored)
+            report.problems.update(output.problems.values())
+    job.check()
+    predictions.apply_run(project.database, run.id, keys)
+    report.predicted -= report.problems.total()
+    return report
+
+
+def stored_predictions(
+    keys: Sequence[int],
+    output: Output,
+    novelty: Novelty,
+    class_ids: Sequence[int],
+    is_held_out: Sequence[bool],
+) -> list[StoredPrediction]:
+    probabilities = output.probabilities.astype("<f4")
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T.tolist()
+    best = probabilities.argmax(axis=1).tolist()
+    outlier = novelty.score(np.nan_to_num(output.embedding)).tolist()
+    return [
+        StoredPrediction(key, output.problems.get(row))
+        if math.isnan(first[row])
+        else StoredPrediction(
+            key,
+            None,
+            class_ids[best[row]],
+            first[row],
+            first[row] - second[row],
+            outlier[row],
+            is_held_out[row],
+            probabilities[row].tobytes(),
+        )
+        for row, key in enumerate(keys)
+    ]
+
+
+def _adopt(project: Project, path: Path) -> Run:
+    """The run for a model file. A file from elsewhere is copied in, once, as a run of its own."""
+    digest = file_hash(path)
+    for run in project.runs():
+        own = project.model_path(run.id)
+        if own.exists() and own.stat().st_size == path.stat().st_size and file_hash(own) == digest:
+            return project.run(run.id)
+    saved = load_model(path)
+    if saved.kind is not project.kind:
+        raise FileError(path, f"this model is for {saved.kind.plural}, and the project has none")
+    ids = classes.add_classes(project.database, saved.class_counts)
+    run_id = runs.begin_run(project.database, saved.plan, 0, saved.versions)
+    with replacing(project.model_path(run_id)) as draft:
+        shutil.copyfile(path, draft)
+    counts = {ids[name]: count for name, count in saved.class_counts.items()}
+    is_first = project.current_run_id is None
+    runs.finish_run(project.database, run_id, counts, is_first, imported_from=path.name)
+    return project.run(run_id)

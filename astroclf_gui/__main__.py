@@ -1,0 +1,67 @@
+"""The `astroclf` command: the engine's commands, and those that open a window."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import astroclf_core as engine
+from astroclf_core.cli.app import build_app
+from astroclf_core.cli.console import progress_bar, run
+from astroclf_core.cli.options import ProjectFolder
+from astroclf_gui.launch import check_display, show_window
+
+app = build_app()
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Label, classify and review astronomical images and light curves.
+
+    With no command, it opens the window.
+    """
+    if show_version:
+        from importlib.metadata import version
+
+        print(f"astroclf {version('astroclf')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        show_window(None)
+
+
+@app.command("open")
+def open_(folder: ProjectFolder) -> None:
+    """Open a project in the window."""
+    engine.Project.open(folder).close()  # a wrong path is the terminal's to report
+    show_window(folder)
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path | None, typer.Argument(help="An empty folder. By default, a temporary one.")
+    ] = None,
+    kind: Annotated[str, typer.Option(help="galaxies or supernovae.")] = "galaxies",
+    no_window: Annotated[bool, typer.Option("--no-window", help="Only build it.")] = False,
+) -> None:
+    """Build a simulated project, train it and open it."""
+    if not no_window:
+        check_display()
+    with progress_bar() as job:
+        folder = engine.build_demo(folder, kind, job=job)
+    print(f"The simulated {kind} are in {folder}", flush=True)
+    if not no_window:
+        show_window(folder)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return run(app, arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

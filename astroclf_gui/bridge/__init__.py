@@ -1,0 +1,1 @@
+"""Worker threads, as Qt signals."""

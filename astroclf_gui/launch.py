@@ -1,0 +1,68 @@
+"""Starting Qt. Nothing imports it until a window is wanted."""
+
+import ctypes
+import os
+import signal
+import sys
+from pathlib import Path
+
+from astroclf_core.domain.errors import AstroclfError
+
+# Without one of these Qt aborts, and its message does not say what to install.
+_QT_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+_X11_LIBRARIES = {
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+
+
+def check_display() -> None:
+    if sys.platform != "linux":
+        return
+    platform = os.environ.get("QT_QPA_PLATFORM")
+    if not platform:
+        if not os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY"):
+            raise AstroclfError("there is no display for a window; --help lists headless commands")
+        platform = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    needed = _QT_LIBRARIES | (_X11_LIBRARIES if platform == "xcb" else {})
+    if missing := [package for library, package in needed.items() if not _loads(library)]:
+        raise AstroclfError(
+            f"Qt needs system libraries; on Debian or Ubuntu: sudo apt install {' '.join(missing)}"
+        )
+
+
+def _loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def show_window(folder: Path | None) -> None:
+    check_display()
+    from PySide6.QtWidgets import QApplication
+
+    from astroclf_gui.bridge.interpreter import share_interpreter
+    from astroclf_gui.window import MainWindow
+
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application.setOrganizationName("astroclf")
+    application.setApplicationName("astroclf")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # safe: every label is already committed
+    share_interpreter(application)
+    window = MainWindow()
+    if folder is not None:
+        window.open_project(folder)
+    window.show()
+    sys.excepthook = window.report_fault
+    application.exec()

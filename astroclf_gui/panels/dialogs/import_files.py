@@ -1,0 +1,65 @@
+"""Which files to import, and where their labels come from."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFileDialog, QListWidget, QWidget
+
+from astroclf_gui.panels.dialogs.base import Dialog, last_folder, picked
+from astroclf_gui.state import operations
+from astroclf_gui.state.workspace import Workspace
+from astroclf_gui.widgets.parts import STRETCH, button, row, text
+from astroclf_gui.widgets.settings_form import form_layout
+
+_LABEL_SOURCES = {
+    "None: I will label them, or join a table": None,
+    "The name of each file's folder": "folders",
+    "Each file's header": "header",
+}
+
+
+class ImportDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "Import images or light curves", "Import")
+        self._workspace = workspace
+        self._paths: list[Path] = []
+        self._listed = QListWidget()
+        self._listed.setMaximumHeight(150)
+        self._listed.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        self._listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.add_folder = button("Add a folder…", self._add_folder)
+        self.labels_from = QComboBox()
+        for title, source in _LABEL_SOURCES.items():
+            self.labels_from.addItem(title, source)
+        form = form_layout()
+        form.addRow("Labels", self.labels_from)
+        about = (
+            "FITS, PNG, JPEG or TIFF images, or SNANA light curves. Folders are searched in depth. "
+            "Your files are never changed."
+        )
+        choosers = row(self.add_folder, button("Add files…", self._add_files), STRETCH)
+        choosers.addWidget(button("Clear", lambda: self._list([])))
+        self.set_body(text(about, "muted", wrap=True), choosers, self._listed, form)
+        self._list([])
+
+    def accept(self) -> None:
+        operations.import_files(self._workspace, self._paths, self.labels_from.currentData())
+        super().accept()
+
+    def _add_folder(self) -> None:
+        self._add([QFileDialog.getExistingDirectory(self, "Add a folder", last_folder())])
+
+    def _add_files(self) -> None:
+        self._add(QFileDialog.getOpenFileNames(self, "Add files", last_folder())[0])
+
+    def _add(self, names: Iterable[str]) -> None:
+        if paths := [Path(name) for name in names if name]:
+            picked(str(paths[0]))
+            self._list([*self._paths, *paths])
+
+    def _list(self, paths: list[Path]) -> None:
+        self._paths = list(dict.fromkeys(paths))
+        self._listed.clear()
+        self._listed.addItems([str(path) for path in self._paths])
+        self.confirm.setEnabled(bool(paths))

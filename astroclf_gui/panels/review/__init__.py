@@ -1,0 +1,1 @@
+"""Review: the grid, and the object under the cursor."""

@@ -1,0 +1,152 @@
+"""The object under the cursor: its large view, probabilities, catalogue values and history."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from astroclf_core.domain.arrays import Bytes
+from astroclf_core.domain.errors import FileError
+from astroclf_core.domain.image import Image
+from astroclf_core.domain.labels import HistoryEntry
+from astroclf_core.domain.objects import CatalogueValue, Column, Kind
+from astroclf_core.domain.records import OK, ObjectRecord
+from astroclf_core.imaging.display import from_thumbnail
+from astroclf_core.lightcurves.display import DrawnCurve, with_fit
+from astroclf_core.project import Project
+from astroclf_gui.bridge.loader import Loader
+from astroclf_gui.state.wording import history_cells, label_phrase, sexagesimal
+from astroclf_gui.state.workspace import Workspace
+from astroclf_gui.widgets.curve_view import CurveView
+from astroclf_gui.widgets.image_view import ImageView, Look
+from astroclf_gui.widgets.parts import ElidedText, PlainTable, column, holding, row, text
+from astroclf_gui.widgets.probability_bars import ProbabilityBars
+from astroclf_gui.widgets.theme import theme
+
+_UNUSUAL = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Details:
+    record: ObjectRecord
+    values: dict[Column, CatalogueValue]
+    history: list[HistoryEntry]
+    content: DrawnCurve | tuple[Image | None, Bytes | None, str]
+
+
+def _read_details(project: Project, key: int, look: Look) -> Details:
+    content: DrawnCurve | tuple[Image | None, Bytes | None, str]
+    if project.kind is Kind.LIGHTCURVE:
+        content = with_fit(project.curves([key])[key], project.band_table())
+    else:
+        try:
+            image = project.image(key)
+            content = image, look.of(image), ""
+        except FileError as error:
+            jpeg = project.thumbnails([key]).get(key)
+            note = f"Thumbnail only. {error.path.name}: {error.cause}"
+            content = None, from_thumbnail(jpeg) if jpeg else None, note
+    return Details(project.records([key])[0], project.values(key), project.history(key), content)
+
+
+class Inspector(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.details: Details | None = None
+        self.loader = Loader(self)
+        self.title = ElidedText("title")
+        self._position = text(role="muted")
+        self._position.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._position.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.image_view, self.curve_view = ImageView(), CurveView()
+        self._views = QStackedWidget()
+        self._views.setMinimumHeight(200)
+        self._views.addWidget(self.image_view)
+        self._views.addWidget(self.curve_view)
+        self.bars = ProbabilityBars()
+        self.verdict = ElidedText("muted")
+        self.facts = PlainTable(("", ""))
+        self.facts.horizontalHeader().hide()
+        self.facts.horizontalHeader().setStretchLastSection(True)
+        self.facts.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.facts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+        header = row(self.title, self._position)
+        upper = column(header, self._views, margin=10)
+        upper.setStretchFactor(self._views, 1)
+        lower = column(self.bars, self.verdict, self.facts, margin=10, spacing=6)
+        lower.setStretchFactor(self.verdict, 0)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        splitter.setObjectName("inspector")
+        for part in (upper, lower):
+            splitter.addWidget(holding(part))
+        splitter.setSizes([6200, 3800])
+        self.setLayout(column(splitter))
+        self.setMinimumWidth(320)
+
+        self.loader.failed.connect(workspace.failed)
+        self.bars.chosen.connect(workspace.label)
+        workspace.listing.selection_changed.connect(self._request)
+        workspace.objects_changed.connect(self._request)
+        workspace.overview_changed.connect(self._show_facts)
+        theme.changed.connect(self._show_facts)
+
+    def zoom(self, factor: float) -> None:
+        self._view().zoom(factor)
+
+    def fit(self) -> None:
+        self._view().fit()
+
+    def _view(self) -> ImageView | CurveView:
+        return self.curve_view if self._views.currentIndex() else self.image_view
+
+    def _request(self) -> None:
+        project, look = self._workspace.project, self.image_view.look
+        if (key := self._workspace.listing.current_key) is not None:
+            self.loader.request(lambda: _read_details(project, key, look), self._show)
+
+    def _show(self, details: Details) -> None:
+        self.details, record = details, details.record
+        self.title.setText(record.id)
+        self._position.setText(sexagesimal(record.position) if record.position else "")
+        if isinstance(details.content, DrawnCurve):
+            self._views.setCurrentWidget(self.curve_view)
+            self.curve_view.show_curve(details.content)
+        else:
+            self.image_view.show_image(*details.content)
+        self._show_facts()
+
+    def _show_facts(self) -> None:
+        if self.details is None:
+            return
+        record, classes = self.details.record, self._workspace.overview.classes
+        probabilities = record.prediction.probabilities if record.prediction else {}
+        self.bars.show_probabilities(classes, probabilities, record.label.class_name)
+        self.verdict.setText(
+            _verdict(record) if classes else "No classes yet. Press L to name one."
+        )
+        rows = [("label", label_phrase(record.label))]
+        rows += map(history_cells, reversed(self.details.history))
+        rows += [(each.name, _shown(value, each)) for each, value in self.details.values.items()]
+        self.facts.fill(rows)
+        self.facts.setColumnWidth(0, min(self.facts.columnWidth(0) + 8, self.width() // 2))
+        for line in range(len(rows)):
+            if cell := self.facts.item(line, 0):
+                cell.setForeground(theme.colour("muted"))
+
+
+def _verdict(record: ObjectRecord) -> str:
+    prediction = record.prediction
+    if prediction is None:
+        return "No prediction yet."
+    if prediction.status != OK:
+        return f"No prediction: {prediction.status}."
+    basis = "did not train on" if prediction.is_held_out else "trained on"
+    if (prediction.outlier or 0) > _UNUSUAL:
+        return f"Run {prediction.run}: unlike anything that it trained on."
+    return f"Run {prediction.run}, from a model that {basis} this object."
+
+
+def _shown(value: CatalogueValue, of: Column) -> str:
+    return f"{value if isinstance(value, str) else format(value, '.10g')} {of.unit}".rstrip()

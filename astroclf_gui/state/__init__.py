@@ -1,0 +1,1 @@
+"""What the window is showing, apart from how."""

@@ -1,0 +1,1 @@
+"""Displays that know no project."""
