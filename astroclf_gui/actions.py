@@ -89,7 +89,7 @@ MENUS: dict[str, list[list[Command]]] = {
             Command("band", "Next &band", ("B",), Needs.REVIEW),
             Command("zoom_in", "Zoom in", ("+", "="), Needs.REVIEW),
             Command("zoom_out", "Zoom out", ("-",), Needs.REVIEW),
-            Command("fit", "Zoom to &fit", ("F",), Needs.REVIEW),
+            Command("fit", "Reset the &zoom", ("F",), Needs.REVIEW),
             Command("larger_tiles", "Larger tiles", ("Ctrl++", "Ctrl+="), Needs.REVIEW),
             Command("smaller_tiles", "Smaller tiles", ("Ctrl+-",), Needs.REVIEW),
         ],

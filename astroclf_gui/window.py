@@ -148,8 +148,8 @@ class MainWindow(QMainWindow):
         else:
             self._new_project(paths)
 
-    def _run_command(self, name: str, is_checked: bool = False) -> None:
-        handlers: dict[str, Callable[[], object]] = {
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        return {
             "new": self._new_project,
             "open": self._choose_project,
             "close": self.close_project,
@@ -160,7 +160,9 @@ class MainWindow(QMainWindow):
             **{f"theme_{each}": partial(self._choose_theme, each) for each in THEMES},
             **(self.page.handlers() if self.page is not None else {}),
         }
-        handlers[name]()
+
+    def _run_command(self, name: str, is_checked: bool = False) -> None:
+        self.handlers()[name]()
 
     def _enable_commands(self) -> None:
         page = self.page

@@ -1,5 +1,6 @@
 """What the commands print, and how a mistake ends them."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +15,8 @@ from astroclf_core.jobs import Job, Progress
 
 def run(app: typer.Typer, arguments: Sequence[str] | None = None) -> int:
     """The exit status. A user's mistake prints one line, and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # class names may be in any script
     try:
         status = app(arguments, prog_name="astroclf", standalone_mode=False)
     except AstroclfError as error:

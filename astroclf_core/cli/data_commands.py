@@ -41,6 +41,7 @@ def import_(
         list_some("skipped", report.skipped[1:])
         raise report.skipped[0] if report.skipped else FileError(paths[0], "holds no files")
     list_some("skipped", report.skipped)
+    list_some("conflicting labels", report.conflicts)
     list_some("id taken", [f"{path} is now {id_}" for path, id_ in report.renamed.items()])
     if as_json:
         skipped = {str(error.path): error.cause for error in report.skipped}

@@ -14,9 +14,9 @@ from astroclf_core.domain.objects import CatalogueValue, Position
 FLUXCAL_ZERO_POINT = 27.5
 MICROJANSKY_PER_FLUXCAL = 10 ** (0.4 * (MICROJANSKY_ZERO_POINT - FLUXCAL_ZERO_POINT))
 
-_VARLIST = re.compile(r"^[ \t]*VARLIST:(.*)", re.MULTILINE)
-_OBSERVATION = re.compile(r"\n[ \t]*OBS:([^\n#]*)")
-_KEYWORD = re.compile(r"^[ \t]*(#?)[ \t]*([A-Z][\w-]*):[ \t]*([^\n#]*)", re.MULTILINE)
+_VARLIST = re.compile(r"^[ \t]*VARLIST:(.*)", re.MULTILINE | re.IGNORECASE)
+_OBSERVATION = re.compile(r"\n[ \t]*OBS:([^\n#]*)", re.IGNORECASE)
+_KEYWORD = re.compile(r"^[ \t]*(#?)[ \t]*([A-Za-z][\w-]*):[ \t]*([^\n#]*)", re.MULTILINE)
 
 # Only these keywords become columns. The SIM_* answers of a simulation never enter a project.
 _NUMERIC_COLUMNS = {
@@ -43,6 +43,9 @@ def parse_snana(path: Path, text: str) -> CurveEntry:
     rows = [row.split() for row in _OBSERVATION.findall(text, varlist.end())]
     if not rows:
         raise FileError(path, "has no OBS: rows")
+    promised = _number(keywords, "NOBS") or 0
+    if len(rows) < promised and "END" not in text[varlist.end() :].upper():
+        raise FileError(path, f"it ends after {len(rows)} of its {promised:g} rows")
     survey = keywords.get("SURVEY", "")
     curve = _photometry(path, varlist[1].split("#")[0].upper().split(), rows, survey)
 
@@ -64,7 +67,7 @@ def parse_snana(path: Path, text: str) -> CurveEntry:
 def _keywords(header: str) -> dict[str, str]:
     """Some brokers write every keyword as a comment. A live keyword outranks such a one."""
     found = sorted(_KEYWORD.findall(header), key=lambda match: not match[0])
-    stripped = ((name, value.strip()) for _, name, value in found)
+    stripped = ((name.upper(), value.strip()) for _, name, value in found)
     return {name: value for name, value in stripped if value.lower() not in _NO_VALUE}
 
 

@@ -1,6 +1,7 @@
 """A table as its file spelt it. Cells stay text until asked for as numbers, so `007` survives."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +12,17 @@ from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.labels import folded
 
-MISSING = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "-", "--", "---", "?", "..."))
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?")
+MISSING = frozenset(
+    ("", "nan", "na", "n/a", "null", "-", "--", "---", "?", "...", *_SPREADSHEET_ERRORS)
+)
 
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 _COMMA_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+# Spaces, or both marks at once, leave no doubt which mark groups the thousands.
+_PLAINLY_GROUPED = re.compile(
+    r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+|(?<=[ ']\d{3})|(?<=.{8}))"
+)
 _POINT_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -53,14 +61,16 @@ class Table:
         return np.array([self._number(name, row, proves_point) for row in range(len(cells))], float)
 
     def _number(self, name: str, row: int, proves_point: bool) -> float:
-        cell = self.columns[name][row].replace("−", "-")
+        cell = unicodedata.normalize("NFKC", self.columns[name][row]).replace("−", "-")
         if cell.lower() in MISSING or cell.lower() == "none":
             return np.nan
-        if self._has_decimal_commas:
+        if grouped := _PLAINLY_GROUPED.fullmatch(cell):
+            cell = cell.replace(grouped[1], "")
+        elif self._has_decimal_commas:
             is_ambiguous = not proves_point and _POINT_GROUPED.fullmatch(cell)
         else:
             is_ambiguous = _COMMA_GROUPED.fullmatch(cell)
-        if is_ambiguous:
+        if not grouped and is_ambiguous:
             raise self.error(name, row, "may hold decimals or thousands; save it ungrouped")
         try:
             return float(cell.replace(",", ".").replace("_", " "))

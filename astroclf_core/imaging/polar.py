@@ -47,10 +47,10 @@ def _levelled(image: Image) -> Floats:
     if not np.isfinite(planes).any():
         raise UnusableObject("every pixel is blank")
     skies, noises = np.array([sky_and_noise(plane) for plane in planes], np.float32).T
-    planes = np.nan_to_num(planes - skies[:, None, None], copy=False)
+    planes = planes - skies[:, None, None]
+    np.nan_to_num(planes, copy=False)
     if image.is_stretched:
-        planes /= 255
-        return planes
+        return np.asarray(planes / 255)
     _, height, width = planes.shape
     middle = np.abs(planes[:, height // 4 : -(height // 4), width // 4 : -(width // 4)])
     peak = float(middle.mean(axis=0).max()) or float(np.abs(planes).max()) or 1.0

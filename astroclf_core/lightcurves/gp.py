@@ -23,6 +23,7 @@ MAX_POINTS = 600
 _PRIOR_DAYS = 35.0
 _PRIOR_WIDTH = 0.6
 _TRIAL_STEP = 0.7
+_EVENT_DAYS = np.array([-60.0, 100.0])
 _ERROR_FLOOR = 0.01
 """Of the flux: no survey is calibrated better, and it keeps the matrix well conditioned."""
 
@@ -119,20 +120,23 @@ def fit_points(points: Points) -> Fit:
     error = np.hypot(points.error / amplitude, _ERROR_FLOOR * np.maximum(np.abs(flux), 0.01))
     unscaled = np.column_stack([points.mjd, points.wavelength / WAVELENGTH_SCALE])
 
-    def factorised(log_stretch: float) -> tuple[george.BasicSolver, Floats]:
-        inputs = unscaled / (_PRIOR_DAYS * np.exp(log_stretch), 1.0)
+    def factorised(log_stretch: float, rows: slice) -> tuple[george.BasicSolver, Floats]:
+        inputs = unscaled[rows] / (_PRIOR_DAYS * np.exp(log_stretch), 1.0)
         solver = george.BasicSolver(_KERNEL)
-        solver.compute(inputs, error)
+        solver.compute(inputs, error[rows])
         return solver, inputs
 
+    # Quiet seasons would argue for a long time scale, and smooth the event away.
+    event = slice(*np.searchsorted(points.mjd, points.mjd[best] + _EVENT_DAYS))
+
     def cost(log_stretch: float) -> float:
-        solver, _ = factorised(log_stretch)
+        solver, _ = factorised(log_stretch, event)
         prior = (log_stretch / _PRIOR_WIDTH) ** 2
-        return float(solver.dot_solve(flux) + solver.log_determinant + prior)
+        return float(solver.dot_solve(flux[event]) + solver.log_determinant + prior)
 
     try:
         log_stretch = _lowest_point(*(cost(step * _TRIAL_STEP) for step in (-1, 0, 1)))
-        solver, inputs = factorised(log_stretch)
+        solver, inputs = factorised(log_stretch, slice(None))
     except (np.linalg.LinAlgError, ValueError) as failure:
         raise UnusableObject("the Gaussian process could not be fitted") from failure
     weights = solver.apply_inverse(flux)

@@ -35,6 +35,8 @@ class ImportReport:
     protected: int = 0
     """Labels left as they were, because a table or a person gave them."""
     skipped: list[FileError] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    """Objects left as they were, because their files give different labels."""
     renamed: dict[Path, str] = field(default_factory=dict)
     """Files whose id was taken by a different file, with the id that they got."""
 
@@ -49,6 +51,7 @@ class ImportReport:
             "labelled": self.labelled,
             "kept the label that they had": self.protected,
             "renamed to keep ids distinct": len(self.renamed),
+            "with conflicting labels": len(self.conflicts),
             "skipped": len(self.skipped),
         }
         others = (f"{count:,} {what}" for what, count in counts.items() if count)

@@ -1,13 +1,13 @@
 """Importing images and light curves."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from astroclf_core.domain.errors import FileError, SettingError, cause_of
-from astroclf_core.domain.labels import Label, Source
+from astroclf_core.domain.labels import Label, Source, class_identity
 from astroclf_core.domain.objects import Kind
 from astroclf_core.jobs import Job, batches, fan_out
 from astroclf_core.project import Project
@@ -21,6 +21,9 @@ LabelsFrom = Literal["folders", "header"]
 _FILES_PER_TASK = 64
 _OBJECTS_PER_COMMIT = 1000
 
+_Offers = dict[int, dict[str, tuple[str, Path]]]
+"""For each object and class: the label as it is spelt, and a file that gives it."""
+
 
 def import_files(
     project: Project,
@@ -31,7 +34,7 @@ def import_files(
 ) -> ImportReport:
     """Add files and folders. What is known is left alone, and bad files are listed in the report.
 
-    A cancelled import keeps what it had stored.
+    A cancelled import keeps the objects that it had stored. Labels are set last.
     """
     if labels_from not in (None, "folders", "header"):
         raise SettingError(f"labels come from 'folders' or 'header', not '{labels_from}'")
@@ -48,21 +51,33 @@ def import_files(
     job.begin("Importing", len(stamps))
     with project.database.reading() as connection:
         first_new_key = objects.next_key(connection)
+    offered: _Offers = defaultdict(dict)
     for arrivals in batches(_read(list(stamps), report, job), _OBJECTS_PER_COMMIT):
         with project.database.writing() as connection:
             kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
             put_setting(connection, "kind", kind)
             admission = Admission(project, connection, arrivals, report, first_new_key)
-            wanted = {}
             for arrival in _of_kind(kind, arrivals, report):
                 key = admission.admit(arrival, stamps[arrival.path])
                 if name := _label(arrival, labels_from):
-                    wanted[key] = Label(name, source=Source.FILE)
+                    offered[key].setdefault(class_identity(name), (name, arrival.path))
             admission.store()
-            edit = labels.put_labels(connection, wanted, project.reviewer)
+    _apply_labels(project, offered, report)
+    return report
+
+
+def _apply_labels(project: Project, offered: _Offers, report: ImportReport) -> None:
+    wanted = {}
+    for key, offers in offered.items():
+        (name, _), *others = offers.values()
+        if others:
+            report.conflicts.append("; ".join(f"{path}: {name}" for name, path in offers.values()))
+        else:
+            wanted[key] = Label(name, source=Source.FILE)
+    for batch in batches(wanted.items(), 5 * _OBJECTS_PER_COMMIT):
+        edit = labels.set_labels(project.database, dict(batch), project.reviewer)
         report.labelled += len(edit.changes)
         report.protected += len(edit.protected)
-    return report
 
 
 def _stamps(project: Project, files: list[Path], report: ImportReport) -> dict[Path, FileStamp]:

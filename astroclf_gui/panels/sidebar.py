@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from astroclf_core.domain.query import Query, Queue
 from astroclf_gui.state.wording import QUEUE_TITLES, queue_icon
@@ -45,7 +52,8 @@ class Sidebar(QWidget):
 
         self.tree.itemClicked.connect(self._open)
         self.filter.returnPressed.connect(lambda: workspace.filter(self.filter.text().strip()))
-        self.filter.textEdited.connect(lambda typed: None if typed else workspace.filter(""))
+        for clear in self.filter.findChildren(QToolButton):
+            clear.clicked.connect(lambda: workspace.filter(""))
         workspace.overview_changed.connect(self._show_counts)
         workspace.listing.replaced.connect(self._show_query)
         theme.changed.connect(self._rebuild)
@@ -98,7 +106,8 @@ class Sidebar(QWidget):
             item.setText(1, "" if count is None else f"{count:,}")
 
     def _show_query(self) -> None:
-        self.filter.setText(self._workspace.listing.place.query.where)
+        if not self.filter.hasFocus():
+            self.filter.setText(self._workspace.listing.place.query.where)
         self._mark_query()
 
     def _mark_query(self) -> None:

@@ -29,6 +29,6 @@ class RetrainPrompt(QWidget):
         elif count:
             self.count.setText(f"{count:,} correction{'s' * (count != 1)} since run {run.id}")
         else:
-            self.count.setText(f"Run {run.id} has every label")
+            self.count.setText(f"No corrections since run {run.id}")
         self._button.setText("Retrain" if run else "Train")
         self._button.setEnabled(not self._workspace.jobs.is_busy)

@@ -23,6 +23,7 @@ def import_files(
 ) -> None:
     def done(report: "ImportReport") -> None:
         details = [f"Skipped {error}" for error in report.skipped]
+        details += [f"Conflicting labels: {conflict}" for conflict in report.conflicts]
         details += [f"{path} is now {id_}" for path, id_ in report.renamed.items()]
         _tell(workspace, f"Import: {report.describe()}", details)
         workspace.refresh()

@@ -78,8 +78,14 @@ class Workspace(QObject):
         self.review_wanted.emit()
 
     def filter(self, where: str) -> None:
-        self._load(replace(self.listing.place.query, where=where), self.listing.current_key)
-        self.review_wanted.emit()
+        query = replace(self.listing.place.query, where=where)
+
+        def show(keys: list[int]) -> None:
+            self.listing.show(query, keys, self.listing.current_key)
+            # Only now: after a mistake, the keys that mend it must not reach the grid as labels.
+            self.review_wanted.emit()
+
+        self._list_loader.request(lambda: self.project.select(query), show)
 
     def refresh(self) -> None:
         self._load(self.listing.place.query, self.listing.current_key)

@@ -64,7 +64,7 @@ class CurveView(QWidget):
         self._plot.setContentsMargins(2, 8, 8, 2)
         self._legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.note = ElidedText("muted")
-        fit = button("Fit", self.fit)
+        fit = button("Reset zoom", self.fit)
         fit.setToolTip("Show the whole curve (F). Scroll to zoom, and drag to pan.")
         fit.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(column(self._canvas, self._legend, row(self.note, fit), spacing=4))

@@ -51,7 +51,7 @@ class ImageView(QWidget):
         self.band.setToolTip("Bands (B)")
         self.band.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.note = ElidedText("muted")
-        fit = button("Fit", self.fit)
+        fit = button("Reset zoom", self.fit)
         fit.setToolTip("Show the whole image (F). Scroll to zoom, and drag to pan.")
         for control in (self.stretch, self.band, fit):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)

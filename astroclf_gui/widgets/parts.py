@@ -120,6 +120,7 @@ class PlainTable(QTableWidget):
     def __init__(self, header: Sequence[str] = (), first_figure: int | None = None) -> None:
         super().__init__()
         self._first_figure = first_figure
+        self.setProperty("role", "plain")
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)

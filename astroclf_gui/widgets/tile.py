@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.lightcurve import LightCurve
@@ -109,17 +109,12 @@ def _paint_image(painter: QPainter, area: QRectF, image: QImage) -> None:
 
 def _paint_sketch(painter: QPainter, area: QRectF, bands: Sketch) -> None:
     painter.fillRect(area, theme.colour("base"))
-    painter.save()
-    painter.translate(area.left() + 5, area.top() + 6)
-    painter.scale(area.width() - 10, area.height() - 12)
-    for wavelength, points in bands:
-        pen = QPen(theme.band_colour(wavelength), 1)
-        pen.setCosmetic(True)
-        painter.setPen(pen)
-        painter.setOpacity(0.55)
-        painter.drawPolyline(points)
-        pen.setWidthF(2.2 * painter.device().devicePixelRatioF())
-        painter.setPen(pen)
-        painter.setOpacity(1)
+    inner = area.adjusted(5, 6, -5, -6)
+    onto_tile = QTransform(inner.width(), 0, 0, inner.height(), inner.left(), inner.top())
+    for wavelength, unit_points in bands:
+        points, colour = onto_tile.map(unit_points), theme.band_colour(wavelength)
+        painter.setPen(QPen(colour, 2.2))
         painter.drawPoints(points)
-    painter.restore()
+        colour.setAlphaF(0.55)
+        painter.setPen(QPen(colour, 0))
+        painter.drawPolyline(points)

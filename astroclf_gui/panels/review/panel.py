@@ -60,8 +60,9 @@ class ReviewPanel(QStackedWidget):
         listing = self._workspace.listing
         self.grid.set_count(len(listing))
         self.title.setText(query_title(listing.place.query))
+        was_empty = self.currentWidget() is self.empty
         self.setCurrentWidget(self._splitter if len(listing) else self.empty)
-        if len(listing) and self.isVisible():
+        if was_empty and len(listing) and self.isVisible():
             self.grid.setFocus()
         self._explain_emptiness()
 

@@ -1,0 +1,51 @@
+import os
+import shutil
+import socket
+
+import pytest
+
+from astroclf_core import Project, build_demo
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def no_network(monkeypatch):
+    def refuse(self, address):
+        pytest.fail(f"something tried to reach {address}")
+
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.create(tmp_path / "project") as created:
+        yield created
+
+
+@pytest.fixture(scope="session")
+def built_demos(tmp_path_factory):
+    """Small trained demo projects, each built once. Tests that write use `demo`."""
+    folders = {}
+
+    def built(kind):
+        if kind not in folders:
+            folders[kind] = build_demo(tmp_path_factory.mktemp(kind), kind, count=160)
+        return folders[kind]
+
+    return built
+
+
+@pytest.fixture
+def demo(built_demos, tmp_path):
+    """Opens a private copy of a trained demo project."""
+    opened = []
+
+    def copy(kind="galaxies"):
+        folder = shutil.copytree(built_demos(kind), tmp_path / f"{kind}-{len(opened)}")
+        opened.append(Project.open(folder))
+        return opened[-1]
+
+    yield copy
+    for each in opened:
+        each.close()

@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+from astroclf_core import import_files, inspect_file, join_table
+from tests.samples import real_data
+
+
+@pytest.mark.parametrize("group", ["images/", "curves/snana_text/"])
+def test_archive_files_give_their_known_values(group):
+    folder = real_data("formats")
+    expectations = json.loads((folder / "expected.json").read_text())
+    names = [name for name in expectations if name.startswith(group)]
+    assert names
+    for name in names:
+        facts = inspect_file(folder / name)
+        for key, expected in expectations[name].items():
+            tolerance = {"abs": 1e-3} if key in ("ra", "dec", "mjd_min") else {"rel": 1e-5}
+            if key == "max_flux_ujy":
+                tolerance = {"rel": 1e-2}
+            assert key == "note" or facts[key] == pytest.approx(expected, **tolerance), (name, key)
+
+
+def test_radio_galaxies_are_labelled_by_position(project):
+    folder = real_data("mirabest")
+    import_files(project, folder / "images")
+    report = join_table(project, folder / "labels.csv")
+    assert (report.id_column, report.labelled) == (None, 420)

@@ -1,0 +1,3 @@
+from tests.window.driver import user
+
+__all__ = ["user"]
