@@ -3,7 +3,7 @@
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -103,7 +103,7 @@ def fan_out(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -
             return
 
 
-def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
     """Yield `work(task)` in order, for work that releases the GIL and shares large arrays."""
     from threadpoolctl import threadpool_limits
 
@@ -111,6 +111,9 @@ def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
         with threadpool_limits(1, user_api="openmp"):  # this limit is kept per thread
             return work(task)
 
+    if len(tasks) == 1:
+        yield work(tasks[0])
+        return
     with threadpool_limits(1, user_api="blas"):
         yield from _in_parallel(single_threaded, tasks, prefer="threads")
 

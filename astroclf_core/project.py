@@ -5,6 +5,7 @@ from __future__ import annotations
 import getpass
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -16,14 +17,14 @@ from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.records import ObjectRecord, Summary
 from astroclf_core.domain.runs import Run, RunStatus
 from astroclf_core.review.doubt import most_doubtful_first
-from astroclf_core.store import classes, columns, labels, objects, predictions, queues, runs
+from astroclf_core.store import classes, columns, labels, masks, objects, predictions, queues, runs
 from astroclf_core.store.database import Database
 from astroclf_core.store.settings import read_setting, write_setting
 from astroclf_core.store.upgrade import ensure_current
 
 if TYPE_CHECKING:  # these bring in numpy, which `astroclf status` does without
     from astroclf_core.domain.image import Image
-    from astroclf_core.domain.lightcurve import LightCurve
+    from astroclf_core.domain.lightcurve import Epoch, LightCurve
     from astroclf_core.lightcurves.bands import BandTable
 
 DATABASE_NAME = "project.sqlite"
@@ -166,8 +167,16 @@ class Project:
     def curves(self, keys: Iterable[int]) -> dict[int, LightCurve]:
         from astroclf_core.store.bulk import curves_of
 
+        keys = list(keys)
         with self.database.reading() as connection:
-            return curves_of(connection, list(keys))
+            curves = curves_of(connection, keys)
+        for key, epochs in masks.masks_of(self.database, keys).items():
+            curves[key] = replace(curves[key], masked=epochs)
+        return curves
+
+    def mask(self, key: int, epoch: Epoch, is_masked: bool = True) -> None:
+        """Take one of `curve.epochs()` out of every fit, or put it back."""
+        masks.set_mask(self.database, key, *epoch, is_masked)
 
     def image(self, key: int) -> Image:
         from astroclf_core.formats.readers import read_image

@@ -8,14 +8,14 @@ import typer
 
 import astroclf_core as engine
 from astroclf_core.cli.console import list_some, print_json, print_table, progress_bar
-from astroclf_core.cli.options import AsJson, ProjectFolder
+from astroclf_core.cli.options import AsJson, ColumnRoles, ProjectFolder, assigned
 from astroclf_core.domain.errors import FileError, SettingError
 from astroclf_core.domain.presets import class_presets
 
 
-def inspect(file: Path, as_json: AsJson = False) -> None:
+def inspect(file: Path, columns: ColumnRoles = None, as_json: AsJson = False) -> None:
     """Say how a file is read."""
-    facts = engine.inspect_file(file)
+    facts = engine.inspect_file(file, assigned("--column", columns))
     if as_json:
         print_json(facts)
     else:
@@ -29,6 +29,7 @@ def import_(
         Literal["folders", "header"] | None,
         typer.Option(help="Label each object by its folder or its header."),
     ] = None,
+    columns: ColumnRoles = None,
     as_json: AsJson = False,
 ) -> None:
     """Add images or light curves, creating the project if need be."""
@@ -36,7 +37,9 @@ def import_(
         raise FileError(paths[0], "no such file or folder")
     opener = engine.Project.open if engine.Project.exists(folder) else engine.Project.create
     with opener(folder) as project, progress_bar() as job:
-        report = engine.import_files(project, paths, labels_from=labels_from, job=job)
+        report = engine.import_files(
+            project, paths, labels_from=labels_from, columns=assigned("--column", columns), job=job
+        )
     if not report.read:
         list_some("skipped", report.skipped[1:])
         raise report.skipped[0] if report.skipped else FileError(paths[0], "holds no files")

@@ -7,8 +7,7 @@ import typer
 
 import astroclf_core as engine
 from astroclf_core.cli.console import figure, print_json, print_table, progress_bar
-from astroclf_core.cli.options import AsJson, ProjectFolder, Where
-from astroclf_core.domain.errors import SettingError
+from astroclf_core.cli.options import AsJson, ProjectFolder, Where, assigned
 
 
 def train(
@@ -29,12 +28,7 @@ def train(
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps, for networks.")] = "auto",
 ) -> None:
     """Train on the current labels."""
-    settings = {}
-    for assignment in assignments or ():
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise SettingError(f"--set {assignment}: write it as KEY=VALUE")
-        settings[name.strip()] = value.strip()
+    settings = assigned("--set", assignments)
     with engine.Project.open(folder) as project, progress_bar() as job:
         run = engine.train(
             project,

@@ -5,8 +5,26 @@ from typing import Annotated
 
 import typer
 
+from astroclf_core.domain.errors import SettingError
+
 ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+ColumnRoles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="ROLE=NAME", help="Name a photometry table's column, as time=epoch."
+    ),
+]
 Where = Annotated[
     str, typer.Option(metavar="FILTER", help="Only objects that pass a filter, such as 'r < 17'.")
 ]
+
+
+def assigned(option: str, assignments: list[str] | None) -> dict[str, str]:
+    values = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SettingError(f"{option} {assignment}: write it as KEY=VALUE")
+        values[name.strip()] = value.strip()
+    return values

@@ -19,6 +19,10 @@ class FileError(AstroclfError):
         return f"{self.path}: {self.cause}"
 
 
+class NotALightCurve(FileError):
+    """A table was read, and holds no photometry. It may be a catalogue."""
+
+
 class ProjectError(FileError):
     """A project cannot be opened, or cannot do what was asked in its present state."""
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,10 @@ POINT = np.dtype(
 )
 
 
+Epoch = tuple[float, str]
+"""A rounded MJD and a band. It names a point, whatever photometry is added around it."""
+
+
 @dataclass(frozen=True, eq=False)
 class LightCurve:
     """Photometry sorted by time and band, so that the order of a file's rows changes nothing.
@@ -32,6 +36,8 @@ class LightCurve:
     bands: tuple[str, ...]
     survey: str = ""
     is_calibrated: bool = True
+    masked: frozenset[Epoch] = frozenset()
+    """Points that a reviewer has taken out of every fit."""
 
     @classmethod
     def from_columns(
@@ -89,8 +95,14 @@ class LightCurve:
         return usable
 
     @property
+    def is_masked(self) -> Bools:
+        if not self.masked:
+            return np.zeros(len(self), bool)
+        return np.array([epoch in self.masked for epoch in self.epochs()], bool)
+
+    @property
     def fingerprint(self) -> str:
-        """A hash of the content: equal photometry has equal fingerprints."""
+        """A hash of the content: equal photometry has equal fingerprints, masks aside."""
         about = repr((self.bands, self.survey, self.is_calibrated)).encode()
         return hashlib.sha256(about + self.points.tobytes()).hexdigest()[:32]
 
@@ -99,8 +111,8 @@ class LightCurve:
 
     def extended_by(self, newer: "LightCurve") -> "LightCurve":
         """Both sets of points. Where both measured an epoch in a band, `newer` stands."""
-        replaced = set(newer._epochs())
-        older = self.select(np.array([epoch not in replaced for epoch in self._epochs()], bool))
+        replaced = set(newer.epochs())
+        older = self.select(np.array([epoch not in replaced for epoch in self.epochs()], bool))
         columns = ("mjd", "band", "flux", "error", "is_limit")
         return LightCurve.from_columns(
             *(np.concatenate([getattr(older, name), getattr(newer, name)]) for name in columns),
@@ -110,15 +122,15 @@ class LightCurve:
 
     def contradicts(self, other: "LightCurve") -> bool:
         """Whether the two share epochs and give another flux for most of them."""
-        mine = dict(zip(self._epochs(), self.flux.tolist(), strict=True))
+        mine = dict(zip(self.epochs(), self.flux.tolist(), strict=True))
         differing = [
             abs(mine[epoch] - flux) > 0.2 * error
-            for epoch, flux, error in zip(other._epochs(), other.flux, other.error, strict=True)
+            for epoch, flux, error in zip(other.epochs(), other.flux, other.error, strict=True)
             if epoch in mine
         ]
         return 2 * sum(differing) > len(differing)
 
-    def _epochs(self) -> list[tuple[Any, Any]]:
+    def epochs(self) -> list[Epoch]:
         return list(zip(self.mjd.round(5).tolist(), self.band.tolist(), strict=True))
 
 

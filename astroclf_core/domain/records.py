@@ -17,6 +17,8 @@ class Prediction(NamedTuple):
     probabilities: dict[str, float]
     is_held_out: bool
     outlier: float | None
+    reduced_chi2: float | None = None
+    """Of the light-curve fit that the prediction rests on."""
 
     @property
     def confidence(self) -> float:

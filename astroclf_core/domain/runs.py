@@ -38,6 +38,8 @@ class Evaluation(Scores):
     """Scores over all held-out predictions, and the same for each fold."""
 
     folds: list[Scores]
+    by_age: dict[str, Scores]
+    """For light curves cut short, by days since their first detection."""
 
 
 @dataclass(frozen=True)

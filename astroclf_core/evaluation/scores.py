@@ -1,6 +1,6 @@
 """Scores from held-out predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,15 +40,20 @@ def evaluate_folds(
     is_scored: Bools,
     folds: Sequence[Fold],
     tested: Sequence[Floats],
+    tested_by_age: Mapping[int, Sequence[Floats]] | None = None,
 ) -> Evaluation:
     def of_rows(rows: Ints, probabilities: Floats) -> Scores:
         counted = is_scored[rows] & ~np.isnan(probabilities[:, 0])
         return score(classes, targets[rows][counted], probabilities[counted])
 
-    pooled = pool_folds(folds, tested, len(targets)).probabilities
+    def pooled(by_fold: Sequence[Floats]) -> Scores:
+        probabilities = pool_folds(folds, by_fold, len(targets)).probabilities
+        return of_rows(np.arange(len(targets)), probabilities)
+
     return {
-        **of_rows(np.arange(len(targets)), pooled),
+        **pooled(tested),
         "folds": [of_rows(fold.test, values) for fold, values in zip(folds, tested, strict=True)],
+        "by_age": {str(age): pooled(each) for age, each in (tested_by_age or {}).items()},
     }
 
 

@@ -2,28 +2,48 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 from astroclf_core.domain.assets import resource_table
 
-_UNIT = re.compile(r"[(\[](.*?)[)\]]")
+_UNIT_OR_PUNCTUATION = re.compile(r"(?<!^[eE])[(\[].*?[)\]]|[\W_]")  # E(B-V) has no unit
 
 
 @cache
-def _aliases() -> dict[str, list[str]]:
+def _table() -> dict[str, Any]:
     return resource_table("columns.toml")
 
 
+def aliases_of(role: str) -> list[str]:
+    aliases: list[str] = _table()[role]
+    return aliases
+
+
+@lru_cache(4096)
 def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]", "", _UNIT.sub("", name).casefold())
+    return _UNIT_OR_PUNCTUATION.sub("", name.casefold())
 
 
 def columns_for(role: str, names: Iterable[str]) -> list[str]:
     """Those of `names` that can play the role, the most telling first."""
-    plain = {name: plain_name(name) for name in names}
-    return [name for alias in _aliases()[role] for name in plain if plain[name] == alias]
+    aliases = aliases_of(role)
+    found = (name for name in names if plain_name(name) in aliases)
+    return sorted(found, key=lambda name: aliases.index(plain_name(name)))
 
 
-def count_known(names: Iterable[str]) -> int:
-    known = {alias for aliases in _aliases().values() for alias in aliases}
-    return len(known.intersection(map(plain_name, names)))
+def survey_of_columns(names: Iterable[str]) -> str:
+    surveys = _table()["survey_of_column"]
+    return next((surveys[name] for name in map(plain_name, names) if name in surveys), "")
+
+
+def count_known(cells: Iterable[str]) -> int:
+    """How many of a row's cells are familiar column names."""
+    return len(_known().intersection(plain_name(cell) for cell in cells if not cell[-1:].isdigit()))
+
+
+@cache
+def _known() -> frozenset[str]:
+    """A single letter is as likely to be a value, such as a band or a flag."""
+    lists = (aliases for aliases in _table().values() if isinstance(aliases, list))
+    return frozenset(alias for aliases in lists for alias in aliases if len(alias) > 1)

@@ -9,11 +9,11 @@ from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.image import Image
 from astroclf_core.domain.lightcurve import CurveEntry
 from astroclf_core.domain.objects import Kind
-from astroclf_core.formats.readers import read_file
+from astroclf_core.formats.readers import Columns, checked_columns, read_file
 
 
-def inspect_file(path: Path | str) -> dict[str, Any]:
-    content = read_file(Path(path))
+def inspect_file(path: Path | str, columns: Columns | None = None) -> dict[str, Any]:
+    content = read_file(Path(path), checked_columns(columns))
     return _of_image(content) if isinstance(content, Image) else _of_curves(content)
 
 

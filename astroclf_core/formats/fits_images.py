@@ -1,7 +1,6 @@
 """FITS images."""
 
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -19,43 +18,35 @@ _LABEL_KEYWORDS = ("LABEL", "CLASS")
 _SKY_AXIS = re.compile(r"RA--|DEC-|[GE]LON|[GE]LAT")
 
 
-def read_fits_image(path: Path) -> Image:
-    # Archives break the standard in harmless ways, and astropy warns of each.
-    with warnings.catch_warnings(action="ignore"), fits.open(path, memmap=False) as units:
-        unit = _science_unit(path, units)
-        check_pixel_count(path, unit.shape)
-        *leading, height, width = unit.shape
-        if sum(length > 1 for length in leading) > 1:
-            raise FileError(path, f"its shape {unit.shape} has more than three real axes")
-        try:
-            stored = unit.data.reshape(-1, height, width)
-        except (TypeError, ValueError) as error:
-            raise FileError(path, "the file ends before its pixels do") from error
-        pixels = np.ascontiguousarray(stored[:, ::-1], np.float32)  # FITS rows run upwards
-        # astropy applies BLANK except where it returns integers: unsigned and compressed data.
-        if stored.dtype.kind in "iu" and isinstance(blank := unit.header.get("BLANK"), int):
-            pixels[stored[:, ::-1] == blank + unit.header.get("BZERO", 0)] = np.nan
-        pixels[np.isinf(pixels)] = np.nan
-        headers = (unit.header, units[0].header)
-        return Image(
-            pixels,
-            _band_names(headers, len(pixels)),
-            position=_centre(unit.header, height, width),
-            header_label=_keyword(headers, *_LABEL_KEYWORDS),
-        )
-
-
-def _science_unit(path: Path, units: fits.HDUList) -> Any:
+def image_in(path: Path, units: fits.HDUList) -> Image | None:
     images = [unit for unit in units if unit.is_image and len(unit.shape) > 1 and all(unit.shape)]
     if not images:
-        raise FileError(path, "holds no image with two or more axes")
-    return min(
-        images,
-        key=lambda unit: (
-            unit.name.upper() not in _SCIENCE_NAMES,
-            unit.name.upper() in _COMPANION_NAMES,
-        ),
+        return None
+    unit = min(images, key=_distance_from_science)
+    check_pixel_count(path, unit.shape)
+    *leading, height, width = unit.shape
+    if sum(length > 1 for length in leading) > 1:
+        raise FileError(path, f"its shape {unit.shape} has more than three real axes")
+    try:
+        stored = unit.data.reshape(-1, height, width)
+    except (TypeError, ValueError) as error:
+        raise FileError(path, "the file ends before its pixels do") from error
+    pixels = np.ascontiguousarray(stored[:, ::-1], np.float32)  # FITS rows run upwards
+    # astropy applies BLANK except where it returns integers: unsigned and compressed data.
+    if stored.dtype.kind in "iu" and isinstance(blank := unit.header.get("BLANK"), int):
+        pixels[stored[:, ::-1] == blank + unit.header.get("BZERO", 0)] = np.nan
+    pixels[np.isinf(pixels)] = np.nan
+    headers = (unit.header, units[0].header)
+    return Image(
+        pixels,
+        _band_names(headers, len(pixels)),
+        position=_centre(unit.header, height, width),
+        header_label=_keyword(headers, *_LABEL_KEYWORDS),
     )
+
+
+def _distance_from_science(unit: Any) -> tuple[bool, bool]:
+    return unit.name.upper() not in _SCIENCE_NAMES, unit.name.upper() in _COMPANION_NAMES
 
 
 def _keyword(headers: tuple[fits.Header, ...], *names: str) -> str | None:

@@ -1,6 +1,5 @@
 """SNANA text light curves, old and new."""
 
-import math
 import re
 from pathlib import Path
 
@@ -8,97 +7,48 @@ import numpy as np
 
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError
-from astroclf_core.domain.lightcurve import MICROJANSKY_ZERO_POINT, CurveEntry, LightCurve
-from astroclf_core.domain.objects import CatalogueValue, Position
+from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
+from astroclf_core.formats.fluxes import FLUXCAL_ZERO_POINT, microjansky, to_ab
+from astroclf_core.formats.transients import Keywords
 
-FLUXCAL_ZERO_POINT = 27.5
-MICROJANSKY_PER_FLUXCAL = 10 ** (0.4 * (MICROJANSKY_ZERO_POINT - FLUXCAL_ZERO_POINT))
-
-_VARLIST = re.compile(r"^[ \t]*VARLIST:(.*)", re.MULTILINE | re.IGNORECASE)
+_MICROJANSKY_PER_FLUXCAL = microjansky(FLUXCAL_ZERO_POINT)
+_VARLIST = re.compile(r"\n[ \t]*VARLIST:(.*)", re.IGNORECASE)
 _OBSERVATION = re.compile(r"\n[ \t]*OBS:([^\n#]*)", re.IGNORECASE)
-_KEYWORD = re.compile(r"^[ \t]*(#?)[ \t]*([A-Za-z][\w-]*):[ \t]*([^\n#]*)", re.MULTILINE)
-
-# Only these keywords become columns. The SIM_* answers of a simulation never enter a project.
-_NUMERIC_COLUMNS = {
-    "redshift": ("REDSHIFT_FINAL", "REDSHIFT_CMB", "REDSHIFT_HELIO", "REDSHIFT"),
-    "redshift_spec": ("REDSHIFT_SPEC", "HOSTGAL_SPECZ"),
-    "host_photoz": ("HOSTGAL_PHOTOZ", "HOST_GALAXY_PHOTO-Z"),
-    "host_logmass": ("HOSTGAL_LOGMASS",),
-    "mwebv": ("MWEBV", "MW_EBV"),
-}
-_MISSING_AT_OR_BELOW = -9
-_NO_VALUE = ("", "none", "null", "unknown")
+_KEYWORD = re.compile(r"\n[ \t]*(#?)[ \t]*(?!SIM_)([A-Za-z][\w-]*):[ \t]*([^\n#]*)")
+_NO_NUMBER = ("none", "null")
 
 
-def is_snana(text: str) -> bool:
-    return _VARLIST.search(text) is not None
-
-
-def parse_snana(path: Path, text: str) -> CurveEntry:
-    """`text` has newline line ends and passes `is_snana`."""
-    varlist, *others = _VARLIST.finditer(text)
-    if others:
+def parse_snana(path: Path, text: str) -> CurveEntry | None:
+    """None if the text is not in this format."""
+    text = "\n" + text.replace("\r", "\n")
+    varlist = _VARLIST.search(text)
+    if varlist is None:
+        return None
+    body = text[varlist.end() :]
+    if _VARLIST.search(body):
         raise FileError(path, "has several VARLIST lines; give each light curve its own file")
-    keywords = _keywords(text[: varlist.start()])
-    rows = [row.split() for row in _OBSERVATION.findall(text, varlist.end())]
+    # Some brokers write every keyword as a comment. A live keyword outranks such a one.
+    found = sorted(_KEYWORD.findall(text, 0, varlist.start()), key=lambda match: not match[0])
+    keywords = Keywords({name: value for _, name, value in found})
+    rows = [row.split() for row in _OBSERVATION.findall(body)]
     if not rows:
         raise FileError(path, "has no OBS: rows")
-    promised = _number(keywords, "NOBS") or 0
-    if len(rows) < promised and "END" not in text[varlist.end() :].upper():
+    promised = keywords.number("nobs") or 0
+    if len(rows) < promised and "END" not in body.upper():
         raise FileError(path, f"it ends after {len(rows)} of its {promised:g} rows")
-    survey = keywords.get("SURVEY", "")
-    curve = _photometry(path, varlist[1].split("#")[0].upper().split(), rows, survey)
-
-    values: dict[str, CatalogueValue] = {"survey": survey} if survey else {}
-    for column, names in _NUMERIC_COLUMNS.items():
-        if (number := _number(keywords, *names, above=_MISSING_AT_OR_BELOW)) is not None:
-            values[column] = number
-    ra, dec = _number(keywords, "RA"), _number(keywords, "DEC", "DECL")
-    name = keywords.get("SNID") or keywords.get("NAME")
-    return CurveEntry(
-        curve,
-        name=name.split()[0] if name else None,
-        position=None if ra is None or dec is None or abs(dec) > 90 else Position(ra % 360, dec),
-        header_label=_label(keywords),
-        values=values,
-    )
+    names = varlist[1].split("#")[0].upper().split()
+    return keywords.entry(_photometry(path, names, rows, keywords))
 
 
-def _keywords(header: str) -> dict[str, str]:
-    """Some brokers write every keyword as a comment. A live keyword outranks such a one."""
-    found = sorted(_KEYWORD.findall(header), key=lambda match: not match[0])
-    stripped = ((name.upper(), value.strip()) for _, name, value in found)
-    return {name: value for name, value in stripped if value.lower() not in _NO_VALUE}
-
-
-def _number(keywords: dict[str, str], *names: str, above: float = -math.inf) -> float | None:
-    for name in names:
-        try:
-            number = float(keywords[name].split()[0])
-        except (KeyError, ValueError):
-            continue
-        if above < number < math.inf:
-            return number
-    return None
-
-
-def _label(keywords: dict[str, str]) -> str | None:
-    code = _number(keywords, "SNTYPE", "TYPE", above=0)
-    if code is None:
-        return keywords.get("BEST_SPEC_CLASS")
-    if code == 1:
-        return "Ia"
-    family = code // 10 if code >= 10 else code
-    return {2: "II", 3: "Ibc"}.get(int(family), f"type {code:g}")
-
-
-def _photometry(path: Path, names: list[str], rows: list[list[str]], survey: str) -> LightCurve:
-    for number, row in enumerate(rows, start=1):
-        if len(row) != len(names):
-            raise FileError(
-                path, f"OBS row {number} has {len(row)} values, but VARLIST names {len(names)}"
-            )
-    columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+def _photometry(
+    path: Path, names: list[str], rows: list[list[str]], header: Keywords
+) -> LightCurve:
+    try:
+        columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+    except ValueError:
+        number, row = next(pair for pair in enumerate(rows, 1) if len(pair[1]) != len(names))
+        counts = f"{len(row)} values, but VARLIST names {len(names)}"
+        raise FileError(path, f"OBS row {number} has {counts}") from None
 
     def column(*aliases: str) -> tuple[str, ...]:
         for alias in aliases:
@@ -113,14 +63,13 @@ def _photometry(path: Path, names: list[str], rows: list[list[str]], survey: str
         except ValueError:
             pass
         try:
-            return np.array(["nan" if cell.lower() in _NO_VALUE else cell for cell in cells], float)
+            return np.array(["nan" if c.lower() in _NO_NUMBER else c for c in cells], float)
         except ValueError as error:
             raise FileError(path, f"column {name}: {error}") from error
 
-    return LightCurve.from_columns(
-        numbers("MJD"),
-        column("BAND", "FLT"),
-        numbers("FLUXCAL") * MICROJANSKY_PER_FLUXCAL,
-        numbers("FLUXCALERR") * MICROJANSKY_PER_FLUXCAL,
-        survey=survey,
-    )
+    bands, scale = column("BAND", "FLT"), _MICROJANSKY_PER_FLUXCAL
+    if (header.text("magref") or "").lower().startswith("vega"):
+        scale = scale * to_ab(path, ["vega"] * len(bands), bands)
+    flux, error = numbers("FLUXCAL") * scale, numbers("FLUXCALERR") * scale
+    survey = header.text("survey") or ""
+    return LightCurve.from_columns(numbers("MJD"), bands, flux, error, survey=survey)

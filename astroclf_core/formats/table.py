@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -34,6 +34,8 @@ class Table:
     """Each row's line in a text file, or its number in any other."""
     units: dict[str, str] = field(default_factory=dict)
     separator: str | None = None
+    keywords: dict[str, str] = field(default_factory=dict)
+    """From the file's metadata, or from remarks above the header such as `# survey: ZTF`."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -48,7 +50,20 @@ class Table:
     def texts(self, name: str) -> list[str | None]:
         return [None if cell.lower() in MISSING else cell for cell in self.columns[name]]
 
-    def numbers(self, name: str) -> Floats:
+    def plain_cell(self, name: str, row: int) -> str:
+        """With a decimal point, if it is a number."""
+        cell = self.columns[name][row]
+        return (
+            cell.replace(",", ".")
+            if _DECIMAL_COMMA.fullmatch(cell) and self._has_decimal_commas
+            else cell
+        )
+
+    def without_prefix(self, name: str, characters: str) -> "Table":
+        stripped = [cell.lstrip(characters) for cell in self.columns[name]]
+        return replace(self, columns={**self.columns, name: stripped})
+
+    def numbers(self, name: str, complaint: str = "is not a number") -> Floats:
         """NaN where missing. Raises `FileError` for a cell that is not plainly a number."""
         cells = self.columns[name]
         joined = "".join(cells)
@@ -58,9 +73,11 @@ class Table:
             except ValueError:
                 pass
         proves_point = any("." in cell and not _POINT_GROUPED.fullmatch(cell) for cell in cells)
-        return np.array([self._number(name, row, proves_point) for row in range(len(cells))], float)
+        return np.array(
+            [self._number(name, row, proves_point, complaint) for row in range(len(cells))], float
+        )
 
-    def _number(self, name: str, row: int, proves_point: bool) -> float:
+    def _number(self, name: str, row: int, proves_point: bool, complaint: str) -> float:
         cell = unicodedata.normalize("NFKC", self.columns[name][row]).replace("−", "-")
         if cell.lower() in MISSING or cell.lower() == "none":
             return np.nan
@@ -75,7 +92,7 @@ class Table:
         try:
             return float(cell.replace(",", ".").replace("_", " "))
         except ValueError:
-            raise self.error(name, row, "is not a number") from None
+            raise self.error(name, row, complaint) from None
 
     @cached_property
     def _has_decimal_commas(self) -> bool:

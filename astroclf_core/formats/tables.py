@@ -12,6 +12,7 @@ from astroclf_core.formats.table import Table
 from astroclf_core.formats.text_tables import parse_table
 
 _ASTROPY_FORMATS = {Format.FITS: "fits", Format.ECSV: "ascii.ecsv", Format.VOTABLE: "votable"}
+_OWN_NAMES = ("name", "ID", "EXTNAME")  # of the table, not of an object
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -42,7 +43,8 @@ def _read_typed(path: Path, file_format: Format) -> Table:
             title = name if values.shape[1] == 1 else f"{name}_{index}"
             columns[title] = _as_text(part)
             units[title] = str(getattr(typed[name], "unit", None) or "")
-    return Table(path, columns, list(range(1, len(typed) + 1)), units)
+    keywords = {str(key): str(value) for key, value in typed.meta.items() if key not in _OWN_NAMES}
+    return Table(path, columns, list(range(1, len(typed) + 1)), units, keywords=keywords)
 
 
 def _as_text(values: Any) -> list[str]:

@@ -17,6 +17,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SAMPLE_ROWS = 200
 _COMMENT_MARKS = ("#", "@")
 _RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
+_KEYWORD = re.compile(r"^(?:#\s*(\w+)\s*[:=]|@(\w+))[ \t]*(.*?)[,;\t ]*$", re.MULTILINE)
 _GUARDED_FORMULA = re.compile(r"'+[=+\-@]")
 
 Row = tuple[int, list[str]]
@@ -25,7 +26,7 @@ Row = tuple[int, list[str]]
 def parse_table(path: Path, text: str) -> Table:
     if "\0" in text:
         raise FileError(path, "not UTF-8 text; save it as CSV UTF-8")
-    samples = {mark: _sample(text, mark) for mark in _SEPARATORS}
+    samples = {mark: _sample(text, mark) for mark in _SEPARATORS if mark == "\t" or mark in text}
     separator = max(samples, key=lambda mark: _regularity(samples[mark]))
     if not _regularity(samples[separator]):
         separator = "\t"  # one column, whose cells may hold spaces
@@ -47,7 +48,9 @@ def parse_table(path: Path, text: str) -> Table:
     columns = [list(column) for column in zip(*(cells for _, cells in body), strict=True)]
     if "'" in text:  # undo the apostrophe that keeps a formula as text in a spreadsheet
         columns = [[_unguarded(cell) for cell in column] for column in columns]
-    return Table(path, _named(header, columns), [line for line, _ in body], separator=separator)
+    above = "\n".join(text[: 2**20].splitlines()[: header_line - 1])
+    keywords = {key or bare: value for key, bare, value in _KEYWORD.findall(above)}
+    return Table(path, _named(header, columns), [line for line, _ in body], {}, separator, keywords)
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> Iterator[Row]:

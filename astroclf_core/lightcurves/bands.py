@@ -49,16 +49,19 @@ class BandTable:
                 bare = joined[1] or joined[2]
                 candidates += [(prefix, bare), (_ANY_SURVEY, bare)]
         for table, name in candidates:
-            if name in self.surveys.get(table, ()):
-                return float(self.surveys[table][name])
+            # Without a survey, case is all that tells r from R, or SNANA's b from B.
+            for spelling in (name,) if table == _ANY_SURVEY else (name, name.lower(), name.upper()):
+                if spelling in self.surveys.get(table, ()):
+                    return float(self.surveys[table][spelling])
         return np.nan
 
     def of_bands(self, curve: LightCurve) -> Floats:
         """The wavelength of each of `curve.bands`."""
-        known = self.surveys.get(curve.survey.lower(), {})
-        return np.array(
-            [known.get(band) or self.wavelength(curve.survey, band) for band in curve.bands], float
-        )
+        known = self.surveys.get(curve.survey.lower(), self.surveys[_ANY_SURVEY])
+        names = curve.bands
+        if "G" in names and len(names) > 1 and set(names) <= set("UGRIZY"):  # capitals, not Gaia
+            names = tuple(name.lower() for name in names)
+        return np.array([known.get(b) or self.wavelength(curve.survey, b) for b in names], float)
 
 
 def _is_wavelength(value: object) -> bool:

@@ -8,6 +8,7 @@ from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import UnusableObject
 from astroclf_core.domain.lightcurve import LightCurve
 from astroclf_core.lightcurves.bands import BandTable
+from astroclf_core.lightcurves.points import fitted_points
 
 _SAMPLES = 240
 _MARGIN_DAYS = 8.0
@@ -32,7 +33,7 @@ class DrawnCurve:
 
 
 def with_fit(curve: LightCurve, bands: BandTable) -> DrawnCurve:
-    from astroclf_core.lightcurves.gp import fit_points, fitted_points  # george is slow to import
+    from astroclf_core.lightcurves.gp import fit_points  # george is slow to import
 
     wavelengths = bands.of_bands(curve)
     try:

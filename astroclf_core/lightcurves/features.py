@@ -3,8 +3,11 @@
 import numpy as np
 
 from astroclf_core.domain.arrays import Floats
+from astroclf_core.domain.lightcurve import MICROJANSKY_ZERO_POINT
 from astroclf_core.lightcurves.gp import Fit
+from astroclf_core.lightcurves.points import DETECTION_SIGMA
 
+FEATURE_COUNT = 141
 WAVELENGTHS = np.array([[4800.0], [6400.0], [7800.0], [9150.0]])
 PHASES = np.array([-40.0, -25, -17, -12, -8, -4, 0, 4, 8, 12, 17, 22, 28, 35, 45, 60, 80])
 """Days from the peak."""
@@ -14,7 +17,6 @@ _COLOUR_PHASES = np.isin(PHASES, (-8, 0, 8, 17, 28, 45))
 _ERROR_PHASES = np.array([-15.0, 0, 15, 40])
 _COVERAGE_EDGES = np.array([-50.0, -20, -5, 5, 20, 50, 100])
 _PEAK_SEARCH = np.linspace(-1, 1, 9)
-_DETECTION_SIGMA = 4.0
 _BRIGHTEST_TRIED = 12
 
 
@@ -32,19 +34,23 @@ def curve_features(fit: Fit) -> Floats:
     errors = np.log(fit.uncertainty(peak_mjd + _ERROR_PHASES, WAVELENGTHS) / peak + 0.01)
 
     phase = mjd - peak_mjd
-    detected = phase[signal > _DETECTION_SIGMA]
+    detected = phase[signal > DETECTION_SIGMA]
     first, last = (detected[0], detected[-1]) if len(detected) else (0.0, 0.0)
     coverage = np.log1p(np.diff(np.searchsorted(phase, _COVERAGE_EDGES)))
     summary = [
-        np.log(peak),
         np.log(fit.time_scale),
-        np.log(fit.reduced_chi2 + 0.05),
+        np.log(fit.scatter + 0.05),
         np.arcsinh(signal.max()),
         np.log1p(len(detected)),
         *np.arcsinh(np.array([phase[0], phase[-1], first, last]).clip(-150, 150) / 10),
+        MICROJANSKY_ZERO_POINT - 2.5 * np.log10(peak),
     ]
     parts = (shape.clip(-1, 2), decline[:, _COLOUR_PHASES], colours, errors, coverage, summary)
     return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
+
+
+def peak_magnitude(features: Floats) -> Floats:
+    return features[:, FEATURE_COUNT - 1]
 
 
 def peak_time(fit: Fit) -> float:

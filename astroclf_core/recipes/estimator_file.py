@@ -11,7 +11,6 @@ from astroclf_core.domain.arrays import Bools, Ints
 # numbers unchecked, so they are checked here.
 _TRUSTED_TYPES = [
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.tree._tree.Tree",
 ]
 

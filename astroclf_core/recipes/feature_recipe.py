@@ -1,45 +1,34 @@
 """What recipes share that measure features once and fit a quick classifier to them."""
 
+import operator
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from astroclf_core.domain.arrays import Floats, Ints
-from astroclf_core.domain.errors import AstroclfError
+from astroclf_core.domain.arrays import Bools, Floats, Ints
+from astroclf_core.evaluation.calibration import Calibration, calibrate
+from astroclf_core.evaluation.splits import Fold
 from astroclf_core.jobs import Job, in_threads
-from astroclf_core.recipes.classifier import Classifier, Member
-from astroclf_core.recipes.protocol import ModelState, Objects, Output, Task, Trained
+from astroclf_core.recipes.classifier import Classifier, Member, Transform, blend, standardiser
+from astroclf_core.recipes.features import Features
+from astroclf_core.recipes.protocol import Model, ModelState, Objects, Output, Task, Trained
 
-
-class Features(NamedTuple):
-    values: Floats
-    """(objects, features), NaN for an object with a problem."""
-    problems: dict[int, str]
-
-    @classmethod
-    def stack(cls, measured: Sequence[Floats | str], width: int) -> "Features":
-        problems = {row: result for row, result in enumerate(measured) if isinstance(result, str)}
-        values = np.full((len(measured), width), np.nan, np.float32)
-        for row, result in enumerate(measured):
-            if row not in problems:
-                values[row] = result
-        return cls(values, problems)
-
-    @property
-    def usable(self) -> Ints:
-        return np.delete(np.arange(len(self.values)), list(self.problems))
+_POPULATION_SAMPLE = 4000
+_COPIES_PER_MEMBER = 0.45
 
 
 class Examples(NamedTuple):
-    """What a classifier trains on: labelled objects, and any copies made from them."""
+    """What a classifier trains on: the usable labelled objects, then any copies made from them."""
 
     values: Floats
     parents: Ints
     """Each example's row among the labelled objects. A copy follows its parent into a fold."""
+    by_age: Mapping[int, Floats] = {}
+    """For scoring only: each labelled object's features at a younger age, NaN where unknown."""
 
 
 class FeatureRecipe(ABC):
@@ -54,69 +43,139 @@ class FeatureRecipe(ABC):
     def examples(self, task: Task, features: Features, settings: Any, job: Job) -> Examples:
         return Examples(features.values[features.usable], features.usable)
 
+    def transform(self, settings: Any, features: Floats) -> Transform:
+        """What a classifier that trains on `features` does to any features first."""
+        return standardiser(features)
+
+    def is_calibrated(self, settings: Any) -> bool:
+        return False
+
     def train(self, task: Task, settings: Any, job: Job) -> Trained:
         features = self.features(task.labelled, settings, job)
-        if len(np.unique(task.targets[features.usable])) < 2:
-            cause = next(iter(features.problems.values()))
-            raise AstroclfError(f"too few of the labelled objects can be used: {cause}")
-        values, parents = self.examples(task, features, settings, job)
+        features.check_trainable(task.targets)
+        values, parents, by_age = self.examples(task, features, settings, job)
+        bags, kept = _bags(task, parents, len(features.usable))
         targets = task.targets[parents]
-        members = partial(self.members, settings, task.seed)
+        classifiers = self._fit(settings, task.seed, values, targets, len(task.classes), bags, job)
+        folds = list(zip(task.folds, classifiers, strict=False))
 
-        def fit(trained_on: Ints) -> Classifier:
-            rows = np.isin(parents, trained_on)
-            return Classifier.fit(values[rows], targets[rows], len(task.classes), members, job)
+        def tested(table: Floats) -> list[Floats]:
+            def test(pair: tuple[Fold, Classifier]) -> Floats:
+                return _probabilities([pair[1]], table[pair[0].test])
 
-        job.begin("Training", len(task.folds) + 1)
-        fitted = []
-        for classifier in in_threads(fit, [features.usable, *(fold.train for fold in task.folds)]):
-            fitted.append(classifier)
-            job.advance()
-        tested = [
-            _probabilities(classifier, features, fold.test)
-            for classifier, fold in zip(fitted[1:], task.folds, strict=True)
-        ]
-        return Trained(FeatureModel(self, settings, fitted[0], values, targets), tested)
+            return list(in_threads(test, folds))
 
-    def restore(self, state: ModelState, settings: Any, seed: int) -> "FeatureModel":
-        values, targets = state.arrays["features"], state.arrays["targets"]
-        class_count = int(state.arrays["class_count"][0])
+        neutral = Calibration(1.0, np.ones(len(task.classes)))
+        model = FeatureModel(
+            self, settings, classifiers[kept], neutral, values, targets, bags[kept]
+        )
+        if self.is_calibrated(settings):
+            # Only the final model is calibrated, so the scores owe nothing to this fit.
+            rows = [np.flatnonzero(np.isin(parents, fold.test)) for fold, _ in folds]
+            held_out = [c.probabilities(values[r]) for r, (_, c) in zip(rows, folds, strict=True)]
+            others = model.predict(task.unlabelled.sample(_POPULATION_SAMPLE), job).probabilities
+            calibration = calibrate(
+                np.concatenate(held_out),
+                targets[np.concatenate(rows)],
+                len(features.usable),
+                others[~np.isnan(others[:, 0])],
+            )
+            model = replace(model, calibration=calibration)
+        return Trained(model, tested(features.values), {a: tested(t) for a, t in by_age.items()})
+
+    def restore(self, state: ModelState, settings: Any, seed: int) -> Model:
+        arrays = state.arrays
+        values, targets, bags = arrays["features"], arrays["targets"], arrays["bags"]
+        calibration = Calibration(float(arrays["sharpness"][0]), arrays["class_weights"])
+        class_count = len(calibration.weights)
         if state.estimators is None:
-            members = partial(self.members, settings, seed)
-            classifier = Classifier.fit(values, targets, class_count, members, Job())
+            classifiers = self._fit(settings, seed, values, targets, class_count, bags, Job())
         else:
-            classifier = Classifier.unfitted(values, targets, class_count)
-            classifier.members.extend(map(Member, state.arrays["weights"], state.estimators))
-        return FeatureModel(self, settings, classifier, values, targets)
+            classifiers = self._unfitted(settings, values, targets, class_count, bags)
+            for (bag, weight), estimator in zip(arrays["members"], state.estimators, strict=True):
+                classifiers[int(bag)].members.append(Member(weight, estimator))
+        return FeatureModel(self, settings, classifiers, calibration, values, targets, bags)
+
+    def _unfitted(
+        self, settings: Any, values: Floats, targets: Ints, class_count: int, bags: Bools
+    ) -> list[Classifier]:
+        return [
+            Classifier(
+                class_count, np.unique(targets[bag]), self.transform(settings, values[bag]), []
+            )
+            for bag in bags
+        ]
+
+    def _fit(
+        self,
+        settings: Any,
+        seed: int,
+        values: Floats,
+        targets: Ints,
+        class_count: int,
+        bags: Bools,
+        job: Job,
+    ) -> list[Classifier]:
+        """A classifier for each bag. Their members train side by side."""
+        classifiers, work = self._unfitted(settings, values, targets, class_count, bags), []
+        for classifier, bag in zip(classifiers, bags, strict=True):
+            if len(classifier.seen) > 1:
+                classifier.members.extend(self.members(settings, seed, values[bag], targets[bag]))
+            work += [partial(classifier.fit, m, values, targets, bag) for m in classifier.members]
+        job.begin("Training", len(work))
+        for _ in in_threads(operator.call, work):
+            job.advance()
+        return classifiers
+
+
+def _bags(task: Task, parents: Ints, originals: int) -> tuple[Bools, slice]:
+    """Which examples each classifier trains on, one for each fold first; and which are the model.
+
+    With copies and an ordinary cross-validation, each fold takes its own share of the copies, and
+    the folds together are the model: they have seen everything, in less time than one more would.
+    """
+    bags = np.array([np.isin(parents, fold.train) for fold in task.folds])
+    is_cross_validation = sum(len(fold.test) for fold in task.folds) == len(task.targets)
+    if len(parents) > originals > 30 and is_cross_validation and len(bags) > 3:
+        turn = (np.arange(len(parents)) * 0.618 + np.arange(len(bags))[:, None] / len(bags)) % 1
+        return bags & ((np.arange(len(parents)) < originals) | (turn < _COPIES_PER_MEMBER)), slice(
+            None
+        )
+    return np.vstack([bags, np.ones(len(parents), bool)]), slice(-1, None)
 
 
 @dataclass(frozen=True, eq=False)
 class FeatureModel:
     recipe: FeatureRecipe
     settings: Any
-    classifier: Classifier
+    classifiers: Sequence[Classifier]
+    calibration: Calibration
     values: Floats
     targets: Ints
+    bags: Bools
 
     def predict(self, objects: Objects, job: Job) -> Output:
         features = self.recipe.features(objects, self.settings, job)
-        probabilities = _probabilities(self.classifier, features, np.arange(len(objects)))
-        embedding = self.classifier.standardised(features.values)
-        embedding[list(features.problems)] = np.nan
-        return Output(probabilities, embedding, features.problems)
+        probabilities = self.calibration.apply(_probabilities(self.classifiers, features.values))
+        embedding = self.classifiers[0].transform(features.values)
+        return Output(probabilities, embedding, features.problems, features.reduced_chi2)
 
     def state(self) -> ModelState:
-        weights, estimators = zip(*self.classifier.members, strict=True)
+        members = [(bag, m) for bag, each in enumerate(self.classifiers) for m in each.members]
         arrays = {
             "features": self.values,
             "targets": self.targets,
-            "class_count": np.array([self.classifier.class_count]),
-            "weights": np.array(weights),
+            "bags": self.bags,
+            "members": np.array([(bag, member.weight) for bag, member in members], float),
+            "sharpness": np.array([self.calibration.sharpness]),
+            "class_weights": self.calibration.weights,
         }
-        return ModelState(arrays, list(estimators))
+        return ModelState(arrays, [member.estimator for _, member in members])
 
 
-def _probabilities(classifier: Classifier, features: Features, rows: Ints) -> Floats:
-    probabilities = classifier.probabilities(features.values[rows])
-    probabilities[np.isin(rows, list(features.problems))] = np.nan
+def _probabilities(classifiers: Sequence[Classifier], values: Floats) -> Floats:
+    """NaN for an object that has no features."""
+    each = list(in_threads(lambda classifier: classifier.probabilities(values), classifiers))
+    probabilities = blend(each, [1.0] * len(each))
+    probabilities[np.isnan(values[:, 0])] = np.nan
     return probabilities

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
-from astroclf_core.domain.arrays import Bools, Floats, Ints
+from astroclf_core.domain.arrays import Floats, Ints
 from astroclf_core.domain.objects import Kind
 from astroclf_core.evaluation.splits import Fold
 from astroclf_core.jobs import Job
@@ -34,8 +34,14 @@ class Objects(Protocol):
 
     def take(self, rows: Ints) -> "Objects": ...
 
-    def numbers(self, column: str) -> Floats | None:
-        """A numeric catalogue column, NaN where missing. None if the project has no such column."""
+    def sample(self, count: int) -> "Objects":
+        """At most `count` objects, picked by content: a few more barely change the pick."""
+
+    @property
+    def numeric_columns(self) -> Sequence[str]: ...
+
+    def numbers(self, column: str) -> Floats:
+        """A catalogue column, NaN where missing."""
 
     def measure(self, step: Step, job: Job, extras: Floats | None = None) -> list[Floats | str]:
         """The step's result for each object, or why it has none. Cached, and spread over cores.
@@ -53,20 +59,20 @@ class Task:
     folds: Sequence[Fold]
     population: Objects
     """Everything that the model is meant for, labelled or not."""
-    is_labelled: Bools
-    """For each object of the population."""
+    unlabelled: Objects
     seed: int = 0
     device: str = "auto"
 
 
 class Output(NamedTuple):
-    """Rows of objects that have a problem are NaN."""
+    """An object that has a problem has NaN probabilities."""
 
     probabilities: Floats
     """(objects, classes)"""
     embedding: Floats
     """(objects, any): like objects lie close together."""
     problems: Mapping[int, str]
+    reduced_chi2: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,8 @@ class Trained(NamedTuple):
     model: Model
     tested: list[Floats]
     """For each fold, probabilities for `fold.test` from a model that saw only `fold.train`."""
+    tested_by_age: Mapping[int, list[Floats]] = {}
+    """The same for light curves cut short, by days since their first detection."""
 
 
 class Recipe(Protocol):

@@ -7,7 +7,8 @@ from astroclf_core.domain.image import Image
 from astroclf_core.domain.objects import Kind
 from astroclf_core.jobs import Job
 from astroclf_core.recipes.classifier import Member, softly_balanced
-from astroclf_core.recipes.feature_recipe import FeatureRecipe, Features
+from astroclf_core.recipes.feature_recipe import FeatureRecipe
+from astroclf_core.recipes.features import Features
 from astroclf_core.recipes.protocol import Objects, Settings
 from astroclf_core.recipes.steps import Step
 

@@ -7,11 +7,13 @@ from pydantic import ValidationError
 
 from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.objects import Kind
+from astroclf_core.recipes.curve_cnn import CurveCnn
 from astroclf_core.recipes.gp_ensemble import GpEnsemble
 from astroclf_core.recipes.protocol import Recipe, Settings
 from astroclf_core.recipes.quick import Quick
+from astroclf_core.recipes.wavelet_forest import WaveletForest
 
-_ALL: tuple[Recipe, ...] = (Quick(), GpEnsemble())
+_ALL: tuple[Recipe, ...] = (Quick(), GpEnsemble(), WaveletForest(), CurveCnn())
 RECIPES = {recipe.name: recipe for recipe in _ALL}
 
 

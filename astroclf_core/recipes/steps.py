@@ -20,6 +20,8 @@ class Step:
     """The cache's name for the step. It must change with the settings, and with the code."""
     measure: Callable[[Any, Floats], Floats]
     """From an image or light curve and its extras. It may raise `UnusableObject`."""
+    batch_size: int = 48
+    """Objects to a task: about a tenth of a second's work."""
 
 
 class ImageFile(NamedTuple):

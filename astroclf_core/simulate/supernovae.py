@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from astroclf_core.domain.arrays import Floats
-from astroclf_core.formats.snana import FLUXCAL_ZERO_POINT
+from astroclf_core.formats.fluxes import FLUXCAL_ZERO_POINT
 from astroclf_core.lightcurves.bands import BandTable
 from astroclf_core.lightcurves.cosmology import distance_modulus
 

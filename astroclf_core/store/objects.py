@@ -38,9 +38,9 @@ def all_objects(database: Database) -> Iterator[StoredObject]:
     return map(StoredObject._make, database.scan(_OBJECTS, objects.c.key))
 
 
-def objects_by_key(database: Database, keys: Iterable[int]) -> dict[int, StoredObject]:
-    rows = database.rows_among(_OBJECTS, objects.c.key, keys)
-    return {row[0]: StoredObject._make(row) for row in rows}
+def content_hashes(database: Database, keys: Iterable[int]) -> dict[int, str]:
+    statement = select(objects.c.key, objects.c.content_hash)
+    return dict(database.rows_among(statement, objects.c.key, keys))
 
 
 def keys_by_id(database: Database, ids: Iterable[str]) -> dict[str, int]:

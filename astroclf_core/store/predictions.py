@@ -30,6 +30,7 @@ _RECORDS = select(
     predictions.c.probabilities,
     predictions.c.is_held_out,
     predictions.c.outlier,
+    predictions.c.reduced_chi2,
     *STATE,
 ).select_from(CATALOGUE)
 
@@ -41,6 +42,7 @@ class StoredPrediction(NamedTuple):
     confidence: float | None = None
     margin: float | None = None
     outlier: float | None = None
+    reduced_chi2: float | None = None
     is_held_out: bool = False
     probabilities: bytes | None = None
 
@@ -70,13 +72,13 @@ def records_of(database: Database, keys: Sequence[int]) -> list[ObjectRecord]:
     names = class_names(database)
     classes = {run: [names[class_id] for class_id in ids] for run, ids in order.items()}
     found = {}
-    for key, id_, ra, dec, run, problem, predicted, packed, is_held_out, outlier, *state in rows:
+    for key, id_, ra, dec, run, problem, predicted, packed, held_out, outlier, chi2, *state in rows:
         prediction = None
         if run is not None:
             values = struct.unpack(f"<{len(packed) // 4}f", packed) if packed else ()
             probabilities = dict(zip(classes[run], values, strict=False))
             prediction = Prediction(
-                run, problem or OK, names.get(predicted), probabilities, is_held_out, outlier
+                run, problem or OK, names.get(predicted), probabilities, held_out, outlier, chi2
             )
         position = None if ra is None else Position(ra, dec)
         found[key] = ObjectRecord(key, id_, position, label_from(names, *state), prediction)

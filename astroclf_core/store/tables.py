@@ -109,6 +109,15 @@ label_changes = Table(
     sqlite_with_rowid=False,
 )
 
+masked_points = Table(
+    "masked_points",
+    metadata,
+    Column("object", ForeignKey("objects.key"), primary_key=True),
+    Column("mjd", Float, primary_key=True),
+    Column("band", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
 runs = Table(
     "runs",
     metadata,
@@ -170,6 +179,7 @@ predictions = Table(
     Column("confidence", Float),
     Column("margin", Float),
     Column("outlier", Float),
+    Column("reduced_chi2", Float),
     Column("is_held_out", Boolean, nullable=False),
     Column("probabilities", LargeBinary),  # little-endian float32, in the run's class order
     schema=BULK,

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
 from astroclf_core.domain.errors import FileError, SettingError, cause_of
 from astroclf_core.domain.labels import Label, Source, class_identity
 from astroclf_core.domain.objects import Kind
+from astroclf_core.formats.readers import Columns, checked_columns
 from astroclf_core.jobs import Job, batches, fan_out
 from astroclf_core.project import Project
 from astroclf_core.store import labels, objects
@@ -30,6 +31,7 @@ def import_files(
     paths: Iterable[Path | str] | Path | str,
     *,
     labels_from: LabelsFrom | None = None,
+    columns: Columns | None = None,
     job: Job | None = None,
 ) -> ImportReport:
     """Add files and folders. What is known is left alone, and bad files are listed in the report.
@@ -38,21 +40,21 @@ def import_files(
     """
     if labels_from not in (None, "folders", "header"):
         raise SettingError(f"labels come from 'folders' or 'header', not '{labels_from}'")
-    job = job or Job()
+    job, columns = job or Job(), checked_columns(columns)
     job.begin("Looking for files")
     files, problems = find_files(
         map(Path, [paths] if isinstance(paths, str | Path) else paths), job
     )
     report = ImportReport(skipped=problems)
     stamps = _stamps(project, files, report)
-    if labels_from is None:
+    if labels_from is None and not columns:
         stamps = _without_unchanged(project, stamps, report)
 
     job.begin("Importing", len(stamps))
     with project.database.reading() as connection:
         first_new_key = objects.next_key(connection)
     offered: _Offers = defaultdict(dict)
-    for arrivals in batches(_read(list(stamps), report, job), _OBJECTS_PER_COMMIT):
+    for arrivals in batches(_read(list(stamps), columns, report, job), _OBJECTS_PER_COMMIT):
         with project.database.writing() as connection:
             kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
             put_setting(connection, "kind", kind)
@@ -103,9 +105,9 @@ def _without_unchanged(
     return {path: stamp for path, stamp in stamps.items() if stamp not in known}
 
 
-def _read(files: list[Path], report: ImportReport, job: Job) -> Iterator[Arrival]:
+def _read(files: list[Path], columns: Columns, report: ImportReport, job: Job) -> Iterator[Arrival]:
     tasks = list(batches(files, _FILES_PER_TASK))
-    for results in fan_out(read_batch, tasks, len(tasks)):
+    for results in fan_out(partial(read_batch, columns), tasks, len(tasks)):
         for result in results:
             if isinstance(result, FileError):
                 report.skipped.append(result)

@@ -76,7 +76,7 @@ def predict(
                 job.begin("Storing predictions")
             is_held_out = [
                 key not in snapshot and digest not in saved.trained_on
-                for key, digest in zip(batch, objects.fingerprints, strict=True)
+                for key, digest in zip(batch, objects.content_hashes, strict=True)
             ]
             stored = stored_predictions(batch, output, saved.novelty, ids, is_held_out)
             predictions.put_predictions(project.database, run.id, stored)
@@ -108,6 +108,7 @@ def stored_predictions(
             first[row],
             first[row] - second[row],
             outlier[row],
+            None if output.reduced_chi2 is None else float(output.reduced_chi2[row]),
             is_held_out[row],
             probabilities[row].tobytes(),
         )

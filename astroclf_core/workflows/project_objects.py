@@ -13,10 +13,9 @@ from astroclf_core.jobs import Job, batches, fan_out
 from astroclf_core.lightcurves.bands import BandTable
 from astroclf_core.project import Project
 from astroclf_core.recipes.steps import ImageFile, Input, Step, measure_batch
-from astroclf_core.store import columns, objects
+from astroclf_core.store import columns, masks, objects
 from astroclf_core.store.cache import Result, open_cache
 
-_OBJECTS_PER_TASK = 48
 _TASKS_PER_COMMIT = 20
 
 
@@ -34,19 +33,32 @@ class ProjectObjects:
 
     @cached_property
     def fingerprints(self) -> list[str]:
-        stored = objects.objects_by_key(self._project.database, self.keys)
-        return [stored[key].content_hash for key in self.keys]
+        database = self._project.database
+        hashes = objects.content_hashes(database, self.keys)
+        for key, epochs in masks.masks_of(database, self.keys).items():
+            hashes[key] += "-" + hashlib.sha256(repr(sorted(epochs)).encode()).hexdigest()[:16]
+        return [hashes[key] for key in self.keys]
+
+    @property
+    def content_hashes(self) -> list[str]:
+        """The fingerprints without their masks."""
+        return [fingerprint.partition("-")[0] for fingerprint in self.fingerprints]
 
     def take(self, rows: Ints) -> "ProjectObjects":
         return ProjectObjects(self._project, [self.keys[row] for row in rows])
 
-    def numbers(self, column: str) -> Floats | None:
-        try:
-            column_id, found = columns.find_column(self._project.database, column)
-        except SettingError:
-            return None
+    def sample(self, count: int) -> "ProjectObjects":
+        return self.take(np.argsort(self.content_hashes, kind="stable")[:count])
+
+    @cached_property
+    def numeric_columns(self) -> list[str]:
+        known = columns.all_columns(self._project.database).values()
+        return [column.name for column in known if column.is_numeric]
+
+    def numbers(self, column: str) -> Floats:
+        column_id, found = columns.find_column(self._project.database, column)
         if not found.is_numeric:
-            return None
+            raise SettingError(f"column '{found.name}' holds text, not only numbers")
         values = columns.column_values(self._project.database, column_id, self.keys)
         return np.array([values.get(key, np.nan) for key in self.keys], float)
 
@@ -64,7 +76,7 @@ class ProjectObjects:
                 job.begin(step.title, len(missing))
             measured = zip(missing, self._measured(step, missing, extras, job), strict=True)
             unreadable = {}
-            for batch in batches(measured, _OBJECTS_PER_TASK * _TASKS_PER_COMMIT):
+            for batch in batches(measured, step.batch_size * _TASKS_PER_COMMIT):
                 fresh: dict[str, Result] = {}
                 for row, result in batch:
                     if isinstance(result, FileError):  # not cached: the file may come back
@@ -79,8 +91,8 @@ class ProjectObjects:
     def _measured(
         self, step: Step, rows: list[int], extras: Floats, job: Job
     ) -> Iterator[Result | FileError]:
-        tasks = (self._inputs(batch, extras) for batch in batches(rows, _OBJECTS_PER_TASK))
-        for results in fan_out(partial(measure_batch, step), tasks, len(rows) // _OBJECTS_PER_TASK):
+        tasks = (self._inputs(batch, extras) for batch in batches(rows, step.batch_size))
+        for results in fan_out(partial(measure_batch, step), tasks, len(rows) // step.batch_size):
             job.advance(len(results))
             yield from results
 

@@ -12,7 +12,7 @@ from astroclf_core.domain.image import Image
 from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
 from astroclf_core.domain.objects import CatalogueValue, Kind, Position
 from astroclf_core.formats.names import Format, split_name
-from astroclf_core.formats.readers import file_hash, read_file
+from astroclf_core.formats.readers import Columns, file_hash, read_file
 from astroclf_core.imaging.display import thumbnail
 from astroclf_core.jobs import Job
 
@@ -84,18 +84,18 @@ def _walk(
             _walk(folder / entry.name, found, problems, seen, job)
 
 
-def read_batch(paths: Sequence[Path]) -> list[list[Arrival] | FileError]:
+def read_batch(columns: Columns, paths: Sequence[Path]) -> list[list[Arrival] | FileError]:
     results: list[list[Arrival] | FileError] = []
     for path in paths:
         try:
-            results.append(_arrivals(path))
+            results.append(_arrivals(path, columns))
         except FileError as error:
             results.append(error)
     return results
 
 
-def _arrivals(path: Path) -> list[Arrival]:
-    content, digest, stem = read_file(path), file_hash(path), split_name(path.name)[0]
+def _arrivals(path: Path, columns: Columns) -> list[Arrival]:
+    content, digest, stem = read_file(path, columns), file_hash(path), split_name(path.name)[0]
     if isinstance(content, Image):
         picture = thumbnail(content)
         return [Arrival(path, digest, stem, picture, content.position, content.header_label, {})]

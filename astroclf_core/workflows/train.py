@@ -34,7 +34,10 @@ from astroclf_core.store import classes, columns, labels, predictions, queues, r
 from astroclf_core.workflows.predict import stored_predictions
 from astroclf_core.workflows.project_objects import ProjectObjects
 
-_RECORDED_LIBRARIES = ("astroclf", "numpy", "scipy", "scikit-learn", "george", "astropy", "pillow")
+_RECORDED_LIBRARIES = (
+    *("astroclf", "astropy", "george", "numpy", "pillow"),
+    *("pywavelets", "scikit-learn", "scipy", "torch"),
+)
 _DEVICE = re.compile(r"auto|cpu|mps|cuda(:\d+)?")
 
 
@@ -106,15 +109,15 @@ def _task(project: Project, plan: RunPlan, records: list[ObjectRecord], device: 
     index = {name: number for number, name in enumerate(names)}
     targets = np.array([index[record.label.text] for record in records])
     labelled = ProjectObjects(project, [record.key for record in records])
-    memberships: list[list[Any]] = [labelled.fingerprints]  # duplicates share a side
+    memberships: list[list[Any]] = [labelled.content_hashes]  # duplicates share a side
     if plan.group:
         column_id, _ = columns.find_column(project.database, plan.group)
         values = columns.column_values(project.database, column_id, labelled.keys)
         memberships.append([values.get(key) for key in labelled.keys])
     folds = make_folds(plan.split, targets, joined_groups(*memberships), plan.seed)
     population = ProjectObjects(project, project.select(Query(where=plan.where)))
-    is_labelled = np.isin(population.keys, labelled.keys)
-    return Task(labelled, targets, names, folds, population, is_labelled, plan.seed, device)
+    unlabelled = ProjectObjects(project, project.select(Query(Queue.UNLABELLED, where=plan.where)))
+    return Task(labelled, targets, names, folds, population, unlabelled, plan.seed, device)
 
 
 def _carry_out(
@@ -127,16 +130,19 @@ def _carry_out(
     records: list[ObjectRecord],
     job: Job,
 ) -> tuple[dict[int, int], dict[str, Any]]:
-    model, tested = recipe.train(task, settings, job)
+    model, tested, tested_by_age = recipe.train(task, settings, job)
     job.begin("Scoring")
     seen = model.predict(task.labelled, job)
     is_used = ~np.isnan(seen.probabilities[:, 0])
     junk_objects = ProjectObjects(project, project.select(Query(Queue.JUNK)))
-    junk = model.predict(junk_objects, job).embedding
-    novelty = Novelty.fit(seen.embedding[is_used], junk[~np.isnan(junk[:, 0])], plan.seed)
+    junk = model.predict(junk_objects, job)
+    junk_embedding = junk.embedding[~np.isnan(junk.probabilities[:, 0])]
+    novelty = Novelty.fit(seen.embedding[is_used], junk_embedding, plan.seed)
 
     is_scored = np.array([record.label.source is not Source.ACCEPTED for record in records])
-    scores = evaluate_folds(list(task.classes), task.targets, is_scored, task.folds, tested)
+    scores = evaluate_folds(
+        list(task.classes), task.targets, is_scored, task.folds, tested, tested_by_age
+    )
     held_out = pool_folds(task.folds, tested, len(records))
     counts = np.bincount(task.targets[is_used], minlength=len(task.classes)).tolist()
 
@@ -144,7 +150,13 @@ def _carry_out(
     hashes = task.labelled.fingerprints
     class_counts = dict(zip(task.classes, counts, strict=True))
     saved = SavedModel(
-        recipe.kind, plan, class_counts, frozenset(hashes), _versions(), model, novelty
+        recipe.kind,
+        plan,
+        class_counts,
+        frozenset(each.partition("-")[0] for each in hashes),
+        _versions(),
+        model,
+        novelty,
     )
     save_model(project.model_path(run_id), saved)
     ids = list(classes.add_classes(project.database, task.classes).values())

@@ -7,6 +7,7 @@ from astroclf_core.domain.lightcurve import LightCurve
 from astroclf_core.lightcurves import gp
 from astroclf_core.lightcurves.bands import BandTable
 from astroclf_core.lightcurves.features import curve_features, peak_time
+from astroclf_core.lightcurves.points import MAX_POINTS, fitted_points
 
 BANDS = BandTable.load()
 
@@ -22,7 +23,7 @@ def curve_at(mjd, bands="griz", scale=1.0):
 
 
 def fit_of(curve):
-    return gp.fit_points(gp.fitted_points(curve, BANDS))
+    return gp.fit_points(fitted_points(curve, BANDS))
 
 
 def test_the_fast_path_agrees_with_a_plain_george_gp():
@@ -48,7 +49,7 @@ def test_the_peak_is_found_at_any_flux_scale_and_among_many_seasons(scale):
 
 def test_a_very_long_curve_is_averaged_down():
     fit = fit_of(curve_at(np.linspace(55000, 57000, 20_000)))
-    assert len(fit.points.mjd) <= gp.MAX_POINTS
+    assert len(fit.points.mjd) <= MAX_POINTS
     assert peak_time(fit) == pytest.approx(56036, abs=10)
 
 
@@ -66,9 +67,9 @@ def test_three_points_give_finite_features(mjd):
 def test_unknown_bands_are_named_and_a_project_can_add_them(project):
     curve = curve_at(np.linspace(56000, 56120, 40), "ab")
     with pytest.raises(AstroclfError, match=r"unknown bands \(a, b\)"):
-        gp.fitted_points(curve, project.band_table())
+        fitted_points(curve, project.band_table())
     (project.folder / "bands.toml").write_text("[any]\na = 3600\nb = 4400\n")
-    assert set(gp.fitted_points(curve, project.band_table()).wavelength) == {3600, 4400}
+    assert set(fitted_points(curve, project.band_table()).wavelength) == {3600, 4400}
 
 
 @pytest.mark.parametrize(

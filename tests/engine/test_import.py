@@ -38,7 +38,7 @@ def test_importing_again_reads_only_what_is_new(project, data, monkeypatch):
     write_png(data / "a.png")
     import_files(project, data)
     new, read, plain = write_png(data / "b.png", 1), [], scan.read_file
-    monkeypatch.setattr(scan, "read_file", lambda path: read.append(path) or plain(path))
+    monkeypatch.setattr(scan, "read_file", lambda path, _: read.append(path) or plain(path))
     report = import_files(project, data)
     assert (report.added, report.unchanged, read) == (1, 1, [new])
 

@@ -17,7 +17,11 @@ from astroclf_core.workflows.project_objects import ProjectObjects
 from tests.samples import read_csv, snana_text, write_fits, write_text
 
 # Settings that keep a slow recipe quick. The contract does not depend on them.
-SMALL = {"gp-ensemble": {"trees": 20, "boosting_rounds": 20, "networks": 1}}
+SMALL = {
+    "gp-ensemble": {"copies": 4, "boosting_rounds": 10},
+    "wavelet-forest": {"trees": 30},
+    "curve-cnn": {"batch_size": 8, "epochs": 6},
+}
 
 
 class Trial:
@@ -48,7 +52,7 @@ class Trial:
         )
         folds = make_folds("2-fold", targets, np.arange(len(targets)), 0)
         classes = [str(number) for number in range(class_count)]
-        task = Task(objects, targets, classes, folds, objects, np.ones(len(targets), bool))
+        task = Task(objects, targets, classes, folds, objects, self.others)
         return folds, self.recipe.train(task, self.recipe.settings(**self.settings), job or Job())
 
 

@@ -78,6 +78,6 @@ def test_an_altered_file_gives_a_curve_or_a_named_error(tmp_path_factory, start,
     try:
         entry = read(tmp_path_factory.getbasetemp(), text[:start] + insert + text[start + length :])
     except AstroclfError as error:
-        assert isinstance(error.__cause__, AstroclfError)
+        assert error.__cause__ is None or "column" in error.cause or "UTF-8" in error.cause
     else:
         assert 0 < len(entry.curve) <= 25

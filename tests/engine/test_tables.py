@@ -22,7 +22,8 @@ SAVED_OTHERWISE = {
     "empty rows and a column": CLEAN.replace("\n", ",\n,,,\n\n"),
     "comments": '# one " mark\n#id,label,r\n' + CLEAN.split("\n", 1)[1] + "# end",
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
-    "markdown": "| id | label | r |\n|---|---|---|\n" + re.sub("^|,|$", "|", CLEAN[11:-1], flags=re.M),
+    "markdown": "| id | label | r |\n|---|---|---|\n"
+    + re.sub("^|,|$", "|", CLEAN[11:-1], flags=re.M),
     "header twice": CLEAN.replace("587", "id,label,r\n587"),
 }
 

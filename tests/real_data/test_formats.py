@@ -6,7 +6,7 @@ from astroclf_core import import_files, inspect_file, join_table
 from tests.samples import real_data
 
 
-@pytest.mark.parametrize("group", ["images/", "curves/snana_text/"])
+@pytest.mark.parametrize("group", ["images/", "curves/"])
 def test_archive_files_give_their_known_values(group):
     folder = real_data("formats")
     expectations = json.loads((folder / "expected.json").read_text())
@@ -18,7 +18,9 @@ def test_archive_files_give_their_known_values(group):
             tolerance = {"abs": 1e-3} if key in ("ra", "dec", "mjd_min") else {"rel": 1e-5}
             if key == "max_flux_ujy":
                 tolerance = {"rel": 1e-2}
-            assert key == "note" or facts[key] == pytest.approx(expected, **tolerance), (name, key)
+            if isinstance(expected, float):
+                expected = pytest.approx(expected, **tolerance)
+            assert key == "note" or facts[key] == expected, (name, key)
 
 
 def test_radio_galaxies_are_labelled_by_position(project):

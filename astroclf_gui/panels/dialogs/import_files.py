@@ -35,7 +35,8 @@ class ImportDialog(Dialog):
         form = form_layout()
         form.addRow("Labels", self.labels_from)
         about = (
-            "FITS, PNG, JPEG or TIFF images, or SNANA light curves. Folders are searched in depth. "
+            "FITS, PNG, JPEG or TIFF images, or light curves as SNANA files or tables. "
+            "Folders are searched in depth. "
             "Your files are never changed."
         )
         choosers = row(self.add_folder, button("Add files…", self._add_files), STRETCH)

@@ -82,6 +82,13 @@ def _create_objects() -> None:
         *_optional(sa.Text, "text"),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "masked_points",
+        _link("object", "objects.key", primary_key=True),
+        _key("mjd", sa.Float),
+        _key("band", sa.Text),
+        sqlite_with_rowid=False,
+    )
 
 
 def _create_history() -> None:
@@ -137,7 +144,7 @@ def _create_runs() -> None:
         _key("object"),
         *_optional(sa.Text, "problem"),
         *_optional(sa.Integer, "predicted_id"),
-        *_optional(sa.Float, "confidence", "margin", "outlier"),
+        *_optional(sa.Float, "confidence", "margin", "outlier", "reduced_chi2"),
         *_required(sa.Boolean, "is_held_out"),
         *_optional(sa.LargeBinary, "probabilities"),
         schema="bulk",

@@ -1,0 +1,1 @@
+"""torch modules and the one training loop: arrays in, arrays out."""
