@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from astroclf_core.jobs import Job as Job
     from astroclf_core.project import Project as Project
     from astroclf_core.workflows.demo import build_demo as build_demo
+    from astroclf_core.workflows.diagnose import compare_populations as compare_populations
+    from astroclf_core.workflows.diagnose import held_out_predictions as held_out_predictions
     from astroclf_core.workflows.evaluate import evaluate as evaluate
     from astroclf_core.workflows.export import export as export
     from astroclf_core.workflows.ingest import import_files as import_files
@@ -34,6 +36,8 @@ _HOMES = {
     "Job": "jobs",
     "Project": "project",
     "build_demo": "workflows.demo",
+    "compare_populations": "workflows.diagnose",
+    "held_out_predictions": "workflows.diagnose",
     "evaluate": "workflows.evaluate",
     "export": "workflows.export",
     "import_files": "workflows.ingest",

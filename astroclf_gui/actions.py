@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from astroclf_core.domain.objects import Kind
 from astroclf_gui.widgets.theme import THEMES, class_key
 
 
@@ -23,6 +24,8 @@ class Command(NamedTuple):
     title: str
     keys: tuple[str, ...] = ()
     needs: Needs = Needs.PROJECT
+    kind: Kind | None = None
+    """Set for a command that only one kind of project has."""
 
 
 CLASS_COMMANDS = [
@@ -85,8 +88,10 @@ MENUS: dict[str, list[list[Command]]] = {
             Command("previous_queue", "Previous queue", ("Ctrl+Up",)),
         ],
         [
-            Command("stretch", "Next &stretch", ("S",), Needs.REVIEW),
-            Command("band", "Next &band", ("B",), Needs.REVIEW),
+            Command("stretch", "Next &stretch", ("S",), Needs.REVIEW, Kind.IMAGE),
+            Command("band", "Next &band", ("B",), Needs.REVIEW, Kind.IMAGE),
+            Command("axis", "Flux or &magnitudes", ("M",), Needs.REVIEW, Kind.LIGHTCURVE),
+            Command("kernel", "Overlay the next &kernel", ("K",), Needs.REVIEW, Kind.LIGHTCURVE),
             Command("zoom_in", "Zoom in", ("+", "="), Needs.REVIEW),
             Command("zoom_out", "Zoom out", ("-",), Needs.REVIEW),
             Command("fit", "Reset the &zoom", ("F",), Needs.REVIEW),

@@ -15,7 +15,7 @@ from astroclf_gui.panels.dialogs.classes import AddClassesDialog, LabelAsDialog
 from astroclf_gui.panels.dialogs.export import ExportDialog
 from astroclf_gui.panels.dialogs.import_files import ImportDialog
 from astroclf_gui.panels.dialogs.join_table import JoinTableDialog
-from astroclf_gui.panels.evaluate import EvaluatePanel
+from astroclf_gui.panels.evaluate.panel import EvaluatePanel
 from astroclf_gui.panels.review.panel import ReviewPanel
 from astroclf_gui.panels.sidebar import Sidebar
 from astroclf_gui.panels.train import TrainPanel
@@ -88,6 +88,8 @@ class ProjectPage(QSplitter):
             "previous_queue": partial(self.sidebar.step, -1),
             "stretch": inspector.image_view.next_stretch,
             "band": inspector.image_view.next_band,
+            "axis": inspector.curve_view.next_axis,
+            "kernel": inspector.curve_view.next_kernel,
             "zoom_in": partial(inspector.zoom, _ZOOM_STEP),
             "zoom_out": partial(inspector.zoom, 1 / _ZOOM_STEP),
             "fit": inspector.fit,

@@ -173,7 +173,9 @@ class MainWindow(QMainWindow):
             Needs.IDLE_PROJECT: page is not None and not self.jobs.is_busy,
             Needs.REVIEW: page is not None and is_reviewing and len(page.workspace.listing) > 0,
         }
+        kind = page.workspace.overview.summary.kind if page is not None else None
         for name, action in self.commands.items():
+            action.setVisible(COMMANDS[name].kind in (None, kind))
             action.setEnabled(is_met[COMMANDS[name].needs])
         classes = page.workspace.overview.classes if page is not None else []
         for position, command in enumerate(CLASS_COMMANDS):

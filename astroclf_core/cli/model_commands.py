@@ -81,6 +81,14 @@ def evaluate(
         ("label \\ predicted", *scores["classes"]),
         ([name, *row] for name, row in zip(scores["classes"], scores["confusion"], strict=True)),
     )
+    if scores["by_age"]:
+        print_table(
+            ("days since detection", "accuracy", "macro-F1", "objects"),
+            (
+                [age, s["accuracy"], s["macro_f1"], s["objects"]]
+                for age, s in scores["by_age"].items()
+            ),
+        )
     print("Macro-F1 by fold:", *(figure(fold["macro_f1"]) for fold in scores["folds"]))
 
 

@@ -11,6 +11,8 @@ class Queue(StrEnum):
     """Unlabelled objects, the closest call between two classes first."""
     LIKELY_WRONG = "likely wrong"
     """Labels that a held-out prediction contradicts, the most doubtful first."""
+    POOR_FITS = "poor fits"
+    """Light curves that could not be fitted, then those with the highest reduced χ²."""
     UNSURE = "unsure"
     JUNK = "junk"
     CLASS = "class"

@@ -26,6 +26,8 @@ def read_table(path: Path) -> Table:
         return parse_table(path, read_unpacked(path).decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise FileError(path, "not UTF-8 text; save it as CSV UTF-8") from error
+    except FileError:
+        raise
     except Exception as error:  # decoders raise every kind of exception on damaged files
         raise FileError(path, cause_of(error)) from error
 

@@ -1,9 +1,9 @@
 """scikit-learn estimators as bytes, through skops. Loading runs no code from the file."""
 
+import sys
 from typing import Any
 
 import numpy as np
-import skops.io
 
 from astroclf_core.domain.arrays import Bools, Ints
 
@@ -13,15 +13,27 @@ _TRUSTED_TYPES = [
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.tree._tree.Tree",
 ]
+_TORCH_BRIDGE = "sklearn.externals.array_api_compat.torch"
+
+
+def _skops() -> Any:
+    """Importing skops walks through all of scikit-learn, where one package would load torch."""
+    is_ours = sys.modules.setdefault(_TORCH_BRIDGE, None) is None  # type: ignore[arg-type]
+    try:
+        import skops.io
+    finally:
+        if is_ours:
+            sys.modules.pop(_TORCH_BRIDGE, None)
+    return skops.io
 
 
 def dump_estimators(estimators: list[Any]) -> bytes:
-    packed: bytes = skops.io.dumps(estimators)
+    packed: bytes = _skops().dumps(estimators)
     return packed
 
 
 def load_estimators(packed: bytes) -> list[Any]:
-    estimators = list(skops.io.loads(packed, trusted=_TRUSTED_TYPES))
+    estimators = list(_skops().loads(packed, trusted=_TRUSTED_TYPES))
     for estimator in estimators:
         final = estimator[-1] if hasattr(estimator, "steps") else estimator
         for member in getattr(final, "estimators_", ()):

@@ -18,7 +18,7 @@ from astroclf_core.recipes.features import Features
 from astroclf_core.recipes.protocol import Model, ModelState, Objects, Output, Task, Trained
 
 _POPULATION_SAMPLE = 4000
-_COPIES_PER_MEMBER = 0.45
+_COPIES_PER_MEMBER = 0.7
 
 
 class Examples(NamedTuple):

@@ -13,6 +13,7 @@ from astroclf_core.domain.errors import AstroclfError, FileError, cause_of
 from astroclf_core.domain.objects import Kind
 from astroclf_core.domain.runs import RunPlan
 from astroclf_core.formats.atomic import replacing
+from astroclf_core.recipes.estimator_file import dump_estimators, load_estimators
 from astroclf_core.recipes.protocol import Model, ModelState
 from astroclf_core.recipes.registry import checked_settings, find_recipe
 from astroclf_core.review.novelty import Novelty
@@ -49,8 +50,6 @@ def save_model(path: Path, saved: SavedModel) -> None:
             packed = {key: np.ascontiguousarray(array) for key, array in arrays.items()}
             archive.writestr(f"{name}.safetensors", safetensors.numpy.save(packed))
         if state.estimators:
-            from astroclf_core.recipes.estimator_file import dump_estimators  # slow to import
-
             archive.writestr("estimators.skops", dump_estimators(state.estimators))
 
 
@@ -74,8 +73,6 @@ def _read(path: Path, archive: zipfile.ZipFile) -> SavedModel:
     # scikit-learn promises nothing across versions, so there the recipe refits from the arrays.
     is_same_version = manifest["versions"].get("scikit-learn") == version("scikit-learn")
     if is_same_version and "estimators.skops" in archive.namelist():
-        from astroclf_core.recipes.estimator_file import load_estimators
-
         estimators = load_estimators(archive.read("estimators.skops"))
     state = ModelState(safetensors.numpy.load(archive.read("model.safetensors")), estimators)
     return SavedModel(

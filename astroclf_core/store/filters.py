@@ -53,6 +53,7 @@ _BUILT_IN = {
     "label_source": _Term(func.coalesce(objects.c.source, ""), False),
     "predicted": _class_of(predictions.c.predicted_id),
     "confidence": _Term(predictions.c.confidence, True),
+    "reduced_chi2": _Term(predictions.c.reduced_chi2, True),
     "outlier": _Term(predictions.c.outlier, True),
 }
 

@@ -65,6 +65,13 @@ def runs_in_catalogue(database: Database) -> list[int]:
     return sorted({run for (run,) in rows})
 
 
+def held_out_probabilities(database: Database, run: int, keys: Iterable[int]) -> dict[int, bytes]:
+    statement = select(predictions.c.object, predictions.c.probabilities).where(
+        predictions.c.run == run, predictions.c.is_held_out
+    )
+    return dict(database.rows_among(statement, predictions.c.object, keys))
+
+
 def records_of(database: Database, keys: Sequence[int]) -> list[ObjectRecord]:
     """In the order of `keys`."""
     rows = list(database.rows_among(_RECORDS, objects.c.key, keys))

@@ -1,7 +1,10 @@
 """Which objects a query holds."""
 
-from sqlalchemy import ColumnElement, select, true
+from typing import Any
 
+from sqlalchemy import ColumnElement, func, literal, select, true
+
+from astroclf_core.domain.fits import POOR_FIT_CHI2
 from astroclf_core.domain.labels import class_identity
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.store.database import Database
@@ -10,16 +13,18 @@ from astroclf_core.store.predictions import CATALOGUE
 from astroclf_core.store.tables import classes, objects, predictions, run_labels
 
 _IS_UNLABELLED = objects.c.class_id.is_(None) & objects.c.flag.is_(None)
+_RANKS: dict[Queue, ColumnElement[Any]] = {
+    Queue.LEAST_CERTAIN: predictions.c.margin,
+    Queue.POOR_FITS: -func.coalesce(predictions.c.reduced_chi2, 1e300),
+}
 
 
 def matching_keys(database: Database, query: Query) -> list[int]:
-    """In order of import, except for the least certain, which come closest call first."""
+    """In order of import, unless the queue has an order of its own."""
     conditions = (_membership(query), filter_condition(database, query.where))
-    statement = select(objects.c.key).select_from(CATALOGUE).where(*conditions)
-    if query.queue is Queue.LEAST_CERTAIN:
-        rows = database.scan(statement.add_columns(predictions.c.margin), objects.c.key)
-        return [key for _, key in sorted((margin, key) for key, margin in rows)]
-    return sorted(key for (key,) in database.scan(statement, objects.c.key))
+    rank = _RANKS.get(query.queue, literal(0))
+    statement = select(rank, objects.c.key).select_from(CATALOGUE).where(*conditions)
+    return [key for _, key in sorted(map(tuple, database.scan(statement, objects.c.key)))]
 
 
 def labelled_keys(database: Database, where: str) -> list[int]:
@@ -39,6 +44,8 @@ def _membership(query: Query) -> ColumnElement[bool]:
         case Queue.LIKELY_WRONG:
             disagrees = predictions.c.predicted_id != objects.c.class_id
             return disagrees & predictions.c.is_held_out & ~objects.c.is_confirmed
+        case Queue.POOR_FITS:
+            return predictions.c.problem.is_not(None) | (predictions.c.reduced_chi2 > POOR_FIT_CHI2)
         case Queue.UNSURE | Queue.JUNK:
             return objects.c.class_id.is_(None) & (objects.c.flag == query.queue.value)
         case Queue.CLASS:

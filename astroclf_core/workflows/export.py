@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from astroclf_core.domain.errors import FileError
-from astroclf_core.domain.objects import Column
+from astroclf_core.domain.fits import fit_status
+from astroclf_core.domain.objects import Column, Kind
 from astroclf_core.domain.records import OK, ObjectRecord, Prediction
 from astroclf_core.domain.runs import Run
 from astroclf_core.formats.catalogue_writers import Field, Page, write_catalogue
@@ -44,11 +45,14 @@ def export(project: Project, path: Path | str, *, job: Job | None = None) -> Exp
     own_columns = columns.all_columns(project.database)
     applied = {run: project.run(run) for run in predictions.runs_in_catalogue(project.database)}
     is_stale = any(project.changes_since(run) for run in applied.values() if run.scores)
-    threshold = project.threshold
+    threshold, has_fits = project.threshold, project.kind is Kind.LIGHTCURVE
 
     def pages() -> Iterator[Page]:
         for batch in batches(keys, _ROWS_PER_PAGE):
-            rows = [_row(each, classes, applied, threshold) for each in project.records(batch)]
+            rows = [
+                _row(record, classes, applied, threshold) + (_fit(record) if has_fits else [])
+                for record in project.records(batch)
+            ]
             own = [_own_values(project, batch, *pair) for pair in own_columns.items()]
             yield [*zip(*rows, strict=True), *own]
             job.advance(len(batch))
@@ -60,14 +64,14 @@ def export(project: Project, path: Path | str, *, job: Job | None = None) -> Exp
         "lblchang": is_stale,
     }
     job.begin("Exporting", len(keys))
-    write_catalogue(path, _fields(classes, list(own_columns.values())), pages(), header)
+    write_catalogue(path, _fields(classes, has_fits, list(own_columns.values())), pages(), header)
     caution = "Labels have changed since training." if is_stale else ""
     if project.current_run_id not in (None, *applied):
         caution = f"Run {project.current_run_id} is not in it: predict first."
     return ExportReport(path, len(keys), caution)
 
 
-def _fields(classes: Sequence[str], own: Sequence[Column]) -> list[Field]:
+def _fields(classes: Sequence[str], has_fits: bool, own: Sequence[Column]) -> list[Field]:
     fields = [
         Field("id", str),
         Field("ra", float, "deg"),
@@ -83,6 +87,7 @@ def _fields(classes: Sequence[str], own: Sequence[Column]) -> list[Field]:
         Field("outlier", float),
         Field("status", str),
         Field("flag", str),
+        *([Field("fit_status", str), Field("reduced_chi2", float)] if has_fits else []),
     ]
     reserved = {field.name.lower() for field in fields}
     for column in own:
@@ -115,6 +120,11 @@ def _row(
         prediction.status,
         label.flag and label.flag.value,
     ]
+
+
+def _fit(record: ObjectRecord) -> list[Any]:
+    chi2 = (record.prediction or _NOTHING).reduced_chi2
+    return [fit_status(chi2), _short(chi2)]
 
 
 def _short(value: float | None) -> float | None:

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from astroclf_core.domain.query import Query, Queue
+from astroclf_gui.state.overview import queues_of
 from astroclf_gui.state.wording import QUEUE_TITLES, queue_icon
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.parts import button, column, text, tooltip
@@ -26,7 +27,6 @@ class Sidebar(QWidget):
         super().__init__()
         self._workspace = workspace
         self.items: dict[Query, QTreeWidgetItem] = {}
-        self._classes: list[str] | None = None
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
@@ -71,12 +71,13 @@ class Sidebar(QWidget):
                 self._workspace.show(query)
 
     def _rebuild(self) -> None:
-        self._classes = self._workspace.overview.classes
+        overview = self._workspace.overview
+        self._classes, self._kind = overview.classes, overview.summary.kind
         self.items.clear()
         self.tree.clear()
         self._add_heading("QUEUES")
-        for queue, title in QUEUE_TITLES.items():
-            self._add(Query(queue), title, theme.icon(queue_icon(queue)))
+        for queue in queues_of(self._kind):
+            self._add(Query(queue), QUEUE_TITLES[queue], theme.icon(queue_icon(queue)))
         self._add_heading("CLASSES")
         for position, name in enumerate(self._classes):
             self._add(Query(Queue.CLASS, name), name, theme.class_icon(position))
@@ -98,7 +99,7 @@ class Sidebar(QWidget):
 
     def _show_counts(self) -> None:
         overview = self._workspace.overview
-        if overview.classes != self._classes:
+        if (overview.classes, overview.summary.kind) != (self._classes, self._kind):
             self._rebuild()
         for query, item in self.items.items():
             count = overview.summary.classes.get(query.class_name or "")

@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 from typing import Self
 
+from astroclf_core.domain.objects import Kind
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.records import Summary
 from astroclf_core.domain.runs import Run
 from astroclf_core.project import Project
+from astroclf_gui.state.wording import QUEUE_TITLES
+
+MODEL_QUEUES = (Queue.LIKELY_WRONG, Queue.LEAST_CERTAIN, Queue.POOR_FITS)
+
+
+def queues_of(kind: Kind | None) -> list[Queue]:
+    return [each for each in QUEUE_TITLES if each is not Queue.POOR_FITS or kind is Kind.LIGHTCURVE]
 
 
 @dataclass(frozen=True)
@@ -31,10 +39,8 @@ class Overview:
             Queue.JUNK: summary.junk,
         }
         if count_queues and current:
-            sizes |= {
-                queue: len(project.select(Query(queue)))
-                for queue in (Queue.LIKELY_WRONG, Queue.LEAST_CERTAIN)
-            }
+            counted = [queue for queue in MODEL_QUEUES if queue in queues_of(summary.kind)]
+            sizes |= {queue: len(project.select(Query(queue))) for queue in counted}
         corrections = project.changes_since(current) if current else 0
         return cls(summary, sizes, runs, current, project.pinned_run_id is not None, corrections)
 

@@ -7,6 +7,7 @@ from astroclf_core.domain.query import Query, Queue
 QUEUE_TITLES = {
     Queue.LIKELY_WRONG: "Likely wrong",
     Queue.LEAST_CERTAIN: "Least certain",
+    Queue.POOR_FITS: "Poor fits",
     Queue.UNLABELLED: "Unlabelled",
     Queue.ALL: "All objects",
     Queue.UNSURE: "Unsure",

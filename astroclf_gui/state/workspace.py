@@ -6,18 +6,20 @@ from dataclasses import asdict, replace
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from astroclf_core.domain.errors import AstroclfError
 from astroclf_core.domain.labels import Flag, LabelEdit
+from astroclf_core.domain.lightcurve import Epoch
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.project import Project
 from astroclf_gui.bridge.failure import Failure
 from astroclf_gui.bridge.job_runner import JobRunner
 from astroclf_gui.bridge.loader import Loader
 from astroclf_gui.state.overview import Overview
-from astroclf_gui.state.review_list import ReviewList
+from astroclf_gui.state.review_list import Place, ReviewList
 from astroclf_gui.state.tile_store import TileStore
+from astroclf_gui.state.undo import Step
 
 Value = TypeVar("Value")
 
@@ -148,7 +150,7 @@ class Workspace(QObject):
             self.failed.emit(Failure(f"{consequence}. {error}"))
             return None
 
-    def announce(self, edit: LabelEdit) -> None:
+    def _announce(self, edit: LabelEdit) -> None:
         self.tiles.apply(edit)
         self._recount_timer.start()
         self.objects_changed.emit()
@@ -161,42 +163,56 @@ class Workspace(QObject):
         count = len(edit.changes)
         summary = f"{count:,} object{'s' * (count != 1)}: {outcome}"
         if count:
-            self.undo_stack.push(_LabelCommand(self, edit, summary))
-            self.announce(edit)
+            self._announce(edit)
+            self._push_edit(edit, summary)
         ending = "" if self.listing.advance() else " That was the last one; F5 refreshes the list."
         self.remarked.emit((f"Labelled {summary}." if count else "No change.") + ending)
+
+    def _push_edit(self, edit: LabelEdit, summary: str) -> None:
+        place = self.listing.place
+
+        def reverse(is_redo: bool) -> bool:
+            nonlocal edit
+            reversal = self.attempt(lambda: self.project.revert(edit), "Nothing changed")
+            if reversal is None:
+                return False
+            self._announce(edit := reversal)
+            kept = (
+                f" {len(edit.protected):,} had changed since, and stay." if edit.protected else ""
+            )
+            self._return_to(place, f"{'Redone' if is_redo else 'Undone'}: {summary}.{kept}")
+            if is_redo:
+                self.listing.advance()
+            return True
+
+        self.undo_stack.push(Step(summary, reverse))
+
+    def mask(self, key: int, epoch: Epoch, is_masked: bool) -> None:
+        """Take a light-curve point out of the fits, or put it back."""
+        place, point = self.listing.place, f"the {epoch[1]} point at MJD {epoch[0]:.2f}"
+
+        def apply(is_forward: bool) -> bool:
+            def store() -> bool:
+                self.project.mask(key, epoch, is_masked == is_forward)
+                return True
+
+            if not self.attempt(store, "The mask was not saved"):
+                return False
+            self.tiles.reload()
+            self.objects_changed.emit()
+            verb = "Masked" if is_masked == is_forward else "Restored"
+            self._return_to(place, f"{verb} {point}. The next training follows that.")
+            return True
+
+        if apply(True):
+            self.undo_stack.push(Step(point, apply))
+
+    def _return_to(self, place: Place, remark: str) -> None:
+        self.listing.go_to(place)
+        self.review_wanted.emit()
+        self.remarked.emit(remark)
 
     def _timer(self, milliseconds: int, action: Callable[[], None]) -> QTimer:
         timer = QTimer(self, singleShot=True, interval=milliseconds)
         timer.timeout.connect(action)
         return timer
-
-
-class _LabelCommand(QUndoCommand):
-    """An edit that is already committed. Undo and redo each append its reversal."""
-
-    def __init__(self, workspace: Workspace, edit: LabelEdit, summary: str) -> None:
-        super().__init__(summary)
-        self._workspace, self._edit, self._place = workspace, edit, workspace.listing.place
-        self._is_applied = True
-
-    def undo(self) -> None:
-        self._reverse("Undone")
-
-    def redo(self) -> None:
-        if not self._is_applied and self._reverse("Redone"):
-            self._workspace.listing.advance()
-
-    def _reverse(self, verb: str) -> bool:
-        workspace = self._workspace
-        edit = workspace.attempt(lambda: workspace.project.revert(self._edit), "Nothing changed")
-        if edit is None:
-            self.setObsolete(True)
-            return False
-        self._edit, self._is_applied = edit, not self._is_applied
-        workspace.announce(edit)
-        workspace.listing.go_to(self._place)
-        workspace.review_wanted.emit()
-        kept = f" {len(edit.protected):,} had changed since, and stay." if edit.protected else ""
-        workspace.remarked.emit(f"{verb}: {self.text()}.{kept}")
-        return True

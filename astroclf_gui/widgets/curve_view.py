@@ -1,118 +1,176 @@
-"""The large view of a light curve: points with errors, and the fit with its error band."""
+"""The large view of a light curve: points, the fit with its error band, and the residuals."""
 
-import html
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
 
+from astroclf_core.domain.fits import KERNEL_NAMES, KernelName, fit_status
 from astroclf_core.lightcurves.display import DrawnCurve
-from astroclf_gui.widgets.parts import ElidedText, button, column, row
-from astroclf_gui.widgets.theme import theme
+from astroclf_gui.widgets.band_items import FARTHEST_RESIDUAL, BandItems
+from astroclf_gui.widgets.parts import STRETCH, ElidedText, Switch, button, column, row
+from astroclf_gui.widgets.plots import Legend, plain_plot, style_axes
+from astroclf_gui.widgets.theme import mixed, theme
 
-_SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "star": "★", "p": "⬟", "x": "✖"}
-
-
-class _BandItems:
-    """One band's drawing. Plot items leak unless they are reused, so these are never removed."""
-
-    def __init__(self, plot: pg.PlotItem) -> None:
-        self.upper, self.lower = pg.PlotCurveItem(), pg.PlotCurveItem()
-        self.spread = pg.FillBetweenItem(self.upper, self.lower)
-        self.mean = pg.PlotCurveItem(antialias=True)
-        self.bars = pg.PlotCurveItem(connect="pairs")
-        self.points = pg.ScatterPlotItem(size=7, pen=None)
-        self._items = (self.spread, self.mean, self.bars, self.points)
-        for depth, item in enumerate(self._items):
-            item.setZValue(depth)
-            plot.addItem(item, ignoreBounds=True)
-
-    def hide(self) -> None:
-        for item in self._items:
-            item.hide()
-
-    def draw(self, drawn: DrawnCurve, band: int, symbol: str) -> None:
-        colour = theme.band_colour(drawn.wavelengths[band])
-        curve = drawn.curve.select(drawn.curve.is_usable & (drawn.curve.band_index == band))
-        self.points.setData(curve.mjd, curve.flux, symbol=symbol, brush=colour)
-        ends = np.column_stack([curve.flux - curve.error, curve.flux + curve.error])
-        colour.setAlphaF(0.6)
-        self.bars.setData(curve.mjd.repeat(2), ends.ravel(), pen=colour, connect="pairs")
-        fit = drawn.fit
-        is_fitted = fit is not None and bool(np.isfinite(drawn.wavelengths[band]))
-        if fit is not None and is_fitted:
-            colour.setAlphaF(1)
-            self.mean.setData(fit.mjd, fit.mean[band], pen=colour)
-            self.upper.setData(fit.mjd, fit.mean[band] + fit.uncertainty[band])
-            self.lower.setData(fit.mjd, fit.mean[band] - fit.uncertainty[band])
-            colour.setAlphaF(0.15)
-            self.spread.setBrush(colour)
-        for item, is_shown in zip(self._items, (is_fitted, is_fitted, True, True), strict=True):
-            item.setVisible(is_shown)
+_SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "star": "★", "p": "⬟"}
+_CLICK_PIXELS = 9
+_AXIS_WIDTH = 52
 
 
 class CurveView(QWidget):
+    point_clicked = Signal(int)
+    overlay_changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
-        self._drawn: DrawnCurve | None = None
-        self.bands: list[_BandItems] = []
-        self._canvas = pg.PlotWidget(enableMenu=False)
-        self._canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._plot = self._canvas.getPlotItem()
-        self._plot.hideButtons()
-        self._plot.setContentsMargins(2, 8, 8, 2)
-        self._legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-        self.note = ElidedText("muted")
-        fit = button("Reset zoom", self.fit)
-        fit.setToolTip("Show the whole curve (F). Scroll to zoom, and drag to pan.")
-        fit.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setLayout(column(self._canvas, self._legend, row(self.note, fit), spacing=4))
+        self.drawn: DrawnCurve | None = None
+        self.bands: list[BandItems] = []
+        self.shades: list[pg.LinearRegionItem] = []
+        self.canvas, self._residuals = plain_plot(), plain_plot()
+        self._plot = self.canvas.getPlotItem()
+        self._plot.hideAxis("bottom")
+        self._residuals.setXLink(self.canvas)
+        self._residuals.setMouseEnabled(y=False)
+        self._residuals.setYRange(-FARTHEST_RESIDUAL, FARTHEST_RESIDUAL, padding=0.08)
+        self._residuals.getAxis("left").setTicks([[(n, str(n)) for n in (-3, 0, 3)]])
+        self._residuals.showGrid(y=True, alpha=1)
+        self._residuals.setFixedHeight(7 * self.fontMetrics().height())
+        for canvas in (self.canvas, self._residuals):
+            canvas.getAxis("left").setWidth(_AXIS_WIDTH)
+        self._legend, self.note = Legend(), ElidedText("muted")
+        self.axis = Switch(("Flux", "Mag"))
+        self.axis.setToolTip("Flux or magnitudes (M)")
+        self.kernel = QComboBox()
+        self.kernel.addItem("no other kernel")
+        for name in KERNEL_NAMES:
+            self.kernel.addItem(name, name)
+        self.kernel.setToolTip("Overlay the fit with another kernel, dashed (K)")
+        reset = button("Reset zoom", self.fit)
+        reset.setToolTip("Show the whole curve (F). Scroll to zoom, and drag to pan.")
+        for control in (self.kernel, reset):
+            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        plots = column(self.canvas, self._residuals, spacing=0)
+        controls = row(self.axis, self.kernel, STRETCH, reset)
+        layout = column(plots, self._legend, row(self.note), controls, spacing=3)
+        layout.setStretchFactor(plots, 1)
+        self.setLayout(layout)
+
+        self.canvas.scene().sigMouseClicked.connect(self._clicked)
+        self.axis.switched.connect(self._redraw_whole)
+        self.kernel.currentIndexChanged.connect(self.overlay_changed)
         theme.changed.connect(self._draw)
         self._draw()
 
-    def show_curve(self, drawn: DrawnCurve) -> None:
-        self._drawn = drawn
-        self.note.setText(f"GP: {drawn.fit.summary}" if drawn.fit else f"No fit: {drawn.problem}")
+    @property
+    def overlay(self) -> KernelName | None:
+        name: KernelName | None = self.kernel.currentData()
+        return name
+
+    @property
+    def _in_magnitudes(self) -> bool:
+        return self.axis.second.isChecked()
+
+    def show_curve(self, drawn: DrawnCurve, keep_zoom: bool) -> None:
+        self.drawn = drawn
+        self.note.setText(_about(drawn))
         self._draw()
-        self.fit()
+        if not keep_zoom:
+            self.fit()
+
+    def next_axis(self) -> None:
+        (self.axis.first if self._in_magnitudes else self.axis.second).setChecked(True)
+
+    def next_kernel(self) -> None:
+        self.kernel.setCurrentIndex((self.kernel.currentIndex() + 1) % self.kernel.count())
 
     def zoom(self, factor: float) -> None:
         self._plot.getViewBox().scaleBy(x=1 / factor)
 
     def fit(self) -> None:
-        if self._drawn is None:
+        if self.drawn is None or not (usable := self.drawn.curve.is_usable).any():
             return
-        curve = self._drawn.curve.select(self._drawn.curve.is_usable)
-        if len(curve):
-            # One point from a cloudy night must not flatten the rest.
-            usual = np.median(curve.error)
-            reach = 2 * usual - np.maximum(curve.error, usual)
-            low, high = min((curve.flux - reach).min(), 0), (curve.flux + reach).max()
-            days = (curve.mjd[0] - 2, curve.mjd[-1] + 2)
-            self._plot.setRange(xRange=days, yRange=(float(low), float(high)), padding=0.05)
+        curve = self.drawn.curve.select(usable)
+        # One point from a cloudy night must not flatten the rest.
+        usual = np.median(curve.error)
+        reach = np.where(
+            curve.flux > 5 * curve.error, curve.error, 2 * usual - curve.error.clip(usual)
+        )
+        low, high = min((curve.flux - reach).min(), 0), (curve.flux + reach).max()
+        if self._in_magnitudes:
+            values = self.drawn.marks(True).value[usable]
+            low, high = values.min() - 0.2, values.max() + 0.3
+        days = (curve.mjd[0] - 4, curve.mjd[-1] + 4)
+        self._plot.setRange(xRange=days, yRange=(float(low), float(high)), padding=0.05)
+
+    def position_of(self, point: int) -> QPoint:
+        """Where one of the curve's points is on the canvas."""
+        assert self.drawn is not None
+        place = (self.drawn.curve.mjd[point], self.drawn.marks(self._in_magnitudes).value[point])
+        position: QPoint = self.canvas.mapFromScene(self._plot.vb.mapViewToScene(pg.Point(*place)))
+        return position
+
+    def _clicked(self, event: Any) -> None:
+        if self.drawn is None or event.button() != Qt.MouseButton.LeftButton or event.double():
+            return
+        box, curve = self._plot.getViewBox(), self.drawn.curve
+        click, (width, height) = box.mapSceneToView(event.scenePos()), box.viewPixelSize()
+        values = self.drawn.marks(self._in_magnitudes).value
+        pixels = np.hypot((curve.mjd - click.x()) / width, (values - click.y()) / height)
+        pixels = np.where(curve.is_usable, pixels, np.inf)
+        if len(pixels) and pixels.min() <= _CLICK_PIXELS:
+            self.point_clicked.emit(int(pixels.argmin()))
+
+    def _redraw_whole(self) -> None:
+        self._draw()
+        self.fit()
 
     def _draw(self) -> None:
-        drawn = self._drawn
-        self._canvas.setBackground(theme.colour("base"))
-        unit = "µJy" if drawn is None or drawn.curve.is_calibrated else "no zero point"
-        for side, title in (("bottom", "MJD"), ("left", f"flux ({unit})")):
-            axis = self._plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setPen(theme.colour("border"))
-            axis.setTextPen(theme.colour("muted"))
-            axis.setLabel(title, color=theme.colour("muted").name())
-        for items in self.bands:
-            items.hide()
+        drawn, in_magnitudes = self.drawn, self._in_magnitudes
+        titles = ("flux (µJy)", "AB magnitude")
+        if drawn is not None and not drawn.curve.is_calibrated:
+            titles = ("flux (no zero point)", "relative magnitude")
+        style_axes(self.canvas, "", titles[in_magnitudes])
+        style_axes(self._residuals, "MJD", "σ")
+        self._plot.invertY(in_magnitudes)
+        for item in (*self.bands, *self.shades):
+            item.hide()
         if drawn is None:
             return
         while len(self.bands) < len(drawn.curve.bands):
-            self.bands.append(_BandItems(self._plot))
-        entries = []
+            self.bands.append(BandItems(self._plot, self._residuals.getPlotItem()))
+        marks, entries = drawn.marks(in_magnitudes), []
         for place, band in enumerate(np.argsort(drawn.wavelengths, kind="stable")):
             symbol, glyph = list(_SYMBOLS.items())[place % len(_SYMBOLS)]
-            self.bands[place].draw(drawn, band, symbol)
-            colour = theme.band_colour(drawn.wavelengths[band]).name()
-            name = html.escape(drawn.curve.bands[band])
-            entries.append(f'<span style="color:{colour}">{glyph}</span>&nbsp;{name}')
-        self._legend.setText(" &nbsp; ".join(entries))
+            self.bands[place].draw(drawn, marks, band, symbol, in_magnitudes)
+            entries.append(
+                (glyph, theme.band_colour(drawn.wavelengths[band]), drawn.curve.bands[band])
+            )
+        muted = theme.colour("muted")
+        entries += [("▼", muted, "5σ limit")] if marks.is_limit.any() else []
+        entries += [("✖", muted, "masked")] if drawn.curve.masked else []
+        entries += [("▒", muted, "extrapolated")] if drawn.fit else []
+        self._legend.list_entries(entries)
+        self._shade(drawn.fit.extrapolated if drawn.fit else [])
+
+    def _shade(self, spans: list[tuple[float, float]]) -> None:
+        while len(self.shades) < len(spans):
+            self.shades.append(pg.LinearRegionItem(movable=False, pen=pg.mkPen(None)))
+            self.shades[-1].setZValue(-1)
+            self._plot.addItem(self.shades[-1], ignoreBounds=True)
+        for shade, span in zip(self.shades, spans, strict=False):
+            shade.setBrush(mixed(theme.colour("base"), theme.colour("muted"), 0.16))
+            shade.setRegion(span)
+            shade.show()
+
+
+def _about(drawn: DrawnCurve) -> str:
+    if drawn.fit is None:
+        return f"No fit: {drawn.problem}."
+    quality = " (poor)" if fit_status(drawn.fit.reduced_chi2) == "poor" else ""
+    chi2, days = drawn.fit.reduced_chi2, drawn.fit.time_scale
+    about = f"Reduced χ² {chi2:.2f}{quality}, time scale {days:.0f} d."
+    if drawn.overlay is not None:
+        return f"{about} Dashed: χ² {drawn.overlay.reduced_chi2:.2f}."
+    return f"{about} Click a point to mask it."

@@ -30,7 +30,7 @@ class Tile(NamedTuple):
 
 def sketch(curve: LightCurve, wavelengths: Floats) -> Sketch:
     """Without error bars the worst points would mislead, so they are left out."""
-    curve = curve.select(curve.is_usable & ~curve.is_limit)
+    curve = curve.select(curve.is_usable & ~curve.is_limit & ~curve.is_masked)
     if not len(curve):
         return []
     is_clear = (curve.error < 2.5 * np.median(curve.error)) | (curve.flux > 5 * curve.error)

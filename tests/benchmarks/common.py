@@ -1,7 +1,6 @@
 """What the benchmarks share. Run one as `python -m tests.benchmarks.NAME`."""
 
 import os
-import shutil
 import tempfile
 import time
 from contextlib import contextmanager
@@ -48,13 +47,6 @@ def imported(folder, objects, table=None, **options):
     if table:
         ac.join_table(project, table, **options)
     return project
-
-
-def with_labels(project, folder, labels):
-    """A copy of an unlabelled project, cache and all, with these labels by id."""
-    copy = ac.Project.open(shutil.copytree(project.folder, folder))
-    ac.join_table(copy, label_table(folder / "labels.csv", labels))
-    return copy
 
 
 def label_table(path, labels):

@@ -28,3 +28,9 @@ def test_radio_galaxies_are_labelled_by_position(project):
     import_files(project, folder / "images")
     report = join_table(project, folder / "labels.csv")
     assert (report.id_column, report.labelled) == (None, 420)
+
+
+def test_an_snana_pair_imports_each_object_once(project):
+    report = import_files(project, real_data("formats") / "curves" / "snana_fits")
+    assert report.added == 187
+    assert all("through its HEAD" in error.cause for error in report.skipped)

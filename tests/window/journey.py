@@ -22,7 +22,7 @@ def make_the_journey(user, folder, objects, table):
     user.press("Ctrl+3")
     user.click(user.page.train.start)
     user.press("Ctrl+2")
-    scores, matrix = user.project.run(1).scores, user.page.evaluate.matrix
+    scores, matrix = user.project.run(1).scores, user.page.evaluate.tabs.currentWidget().matrix
     assert user.page.evaluate.headline["macro-F1"].text() == f"{scores['macro_f1']:.3f}"
 
     classes = scores["classes"]

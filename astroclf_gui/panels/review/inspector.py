@@ -1,12 +1,14 @@
 """The object under the cursor: its large view, probabilities, catalogue values and history."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from astroclf_core.domain.arrays import Bytes
 from astroclf_core.domain.errors import FileError
+from astroclf_core.domain.fits import KernelName
 from astroclf_core.domain.image import Image
 from astroclf_core.domain.labels import HistoryEntry
 from astroclf_core.domain.objects import CatalogueValue, Column, Kind
@@ -34,10 +36,10 @@ class Details:
     content: DrawnCurve | tuple[Image | None, Bytes | None, str]
 
 
-def _read_details(project: Project, key: int, look: Look) -> Details:
+def _read_details(project: Project, key: int, look: Look, overlay: KernelName | None) -> Details:
     content: DrawnCurve | tuple[Image | None, Bytes | None, str]
     if project.kind is Kind.LIGHTCURVE:
-        content = with_fit(project.curves([key])[key], project.band_table())
+        content = with_fit(project.curves([key])[key], project.band_table(), overlay)
     else:
         try:
             image = project.image(key)
@@ -81,11 +83,13 @@ class Inspector(QWidget):
         splitter.setObjectName("inspector")
         for part in (upper, lower):
             splitter.addWidget(holding(part))
-        splitter.setSizes([6200, 3800])
+        splitter.setSizes([6800, 3200])
         self.setLayout(column(splitter))
         self.setMinimumWidth(320)
 
         self.loader.failed.connect(workspace.failed)
+        self.curve_view.overlay_changed.connect(self._request)
+        self.curve_view.point_clicked.connect(self._toggle_mask)
         self.bars.chosen.connect(workspace.label)
         workspace.listing.selection_changed.connect(self._request)
         workspace.objects_changed.connect(self._request)
@@ -104,15 +108,23 @@ class Inspector(QWidget):
     def _request(self) -> None:
         project, look = self._workspace.project, self.image_view.look
         if (key := self._workspace.listing.current_key) is not None:
-            self.loader.request(lambda: _read_details(project, key, look), self._show)
+            read = partial(_read_details, project, key, look, self.curve_view.overlay)
+            self.loader.request(read, self._show)
+
+    def _toggle_mask(self, point: int) -> None:
+        if self.details and self.curve_view.drawn:
+            curve = self.curve_view.drawn.curve
+            epoch = curve.epochs()[point]
+            self._workspace.mask(self.details.record.key, epoch, epoch not in curve.masked)
 
     def _show(self, details: Details) -> None:
+        is_same = self.details is not None and self.details.record.key == details.record.key
         self.details, record = details, details.record
         self.title.setText(record.id)
         self._position.setText(sexagesimal(record.position) if record.position else "")
         if isinstance(details.content, DrawnCurve):
             self._views.setCurrentWidget(self.curve_view)
-            self.curve_view.show_curve(details.content)
+            self.curve_view.show_curve(details.content, keep_zoom=is_same)
         else:
             self.image_view.show_image(*details.content)
         self._show_facts()

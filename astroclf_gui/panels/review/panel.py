@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 from astroclf_core.domain.objects import Kind
 from astroclf_core.domain.query import Queue
 from astroclf_gui.panels.review.inspector import Inspector
+from astroclf_gui.state.overview import MODEL_QUEUES
 from astroclf_gui.state.wording import query_title, queue_icon
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.empty_view import EmptyView
@@ -17,6 +18,7 @@ from astroclf_gui.widgets.tile_grid import TileGrid
 _WHEN_EMPTY = {
     Queue.LIKELY_WRONG: "The model agrees with every label that nobody has confirmed.",
     Queue.LEAST_CERTAIN: "No unlabelled object has a prediction.",
+    Queue.POOR_FITS: "Every light curve was fitted, with a reduced χ² of 3 or less.",
     Queue.UNLABELLED: "Every object has a label. Check those that are likely wrong next.",
     Queue.UNSURE: "Press U on an object to put it aside here.",
     Queue.JUNK: "Press J on an artefact, and the model will flag its like as outliers.",
@@ -88,7 +90,7 @@ class ReviewPanel(QStackedWidget):
         if not overview.summary.objects:
             advice = "Drop images, light curves or whole folders on this window, or choose them."
             self.empty.explain("import", "Add your data", advice, self._actions["import"])
-        elif query.queue in (Queue.LIKELY_WRONG, Queue.LEAST_CERTAIN) and not overview.current_run:
+        elif query.queue in MODEL_QUEUES and not overview.current_run:
             advice = "This queue needs a model. Label a few objects of each class, then train."
             self.empty.explain(icon, title, advice, self._actions["retrain"])
         elif query.where:

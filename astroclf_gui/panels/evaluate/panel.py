@@ -1,27 +1,28 @@
-"""Evaluate: a run's held-out scores. A click on the matrix opens those objects."""
+"""A run's headline scores, above a page for each way of looking at it."""
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
-from astroclf_core.domain.query import Query, Queue
+from astroclf_core.domain.objects import Kind
 from astroclf_core.domain.runs import Evaluation, Run
+from astroclf_gui.panels.evaluate.age import AgePage
+from astroclf_gui.panels.evaluate.matrix import MatrixPage
+from astroclf_gui.panels.evaluate.page import Page
+from astroclf_gui.panels.evaluate.populations import PopulationsPage
+from astroclf_gui.panels.evaluate.purity import PurityPage
 from astroclf_gui.state.workspace import Workspace
-from astroclf_gui.widgets.confusion_view import ConfusionView
 from astroclf_gui.widgets.empty_view import EmptyView
-from astroclf_gui.widgets.parts import (
-    STRETCH,
-    PlainTable,
-    Switch,
-    column,
-    figure,
-    holding,
-    row,
-    text,
-)
-from astroclf_gui.widgets.theme import theme
+from astroclf_gui.widgets.parts import STRETCH, column, figure, holding, row, text
+
+# Each page's title, and the kind of project that it is for, if only one.
+_PAGES: dict[type[Page], tuple[str, Kind | None]] = {
+    MatrixPage: ("Confusion", None),
+    PurityPage: ("Purity and efficiency", None),
+    AgePage: ("Young objects", Kind.LIGHTCURVE),
+    PopulationsPage: ("Labelled and unlabelled", Kind.LIGHTCURVE),
+}
 
 
 class EvaluatePanel(QStackedWidget):
@@ -35,49 +36,32 @@ class EvaluatePanel(QStackedWidget):
             name: text(role="figure") for name in ("accuracy", "macro-F1", "held-out objects")
         }
         self._basis, self.staleness = text("", "muted", wrap=True), text("", "warning", wrap=True)
-        self.matrix = ConfusionView()
-        self.per_class = PlainTable(("Class", "Precision", "Recall", "F1", "AUC", "Objects"), 1)
-        self.per_class.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.fractions = Switch(("Counts", "Fractions"))
+        self.pages: dict[type[Page], Page] = {}
+        self.tabs = QTabWidget()
 
-        figures = (
-            column(value, text(name, "muted"), spacing=0) for name, value in self.headline.items()
-        )
-        left = column(
-            row(text("Confusion matrix", "title"), STRETCH, self.fractions, spacing=4),
-            text(
-                "Rows are labels, columns are predictions. Click a cell to review it.",
-                "muted",
-                wrap=True,
-            ),
-            self.matrix,
-        )
-        right = column(text("By class", "title"), self.per_class)
-        body = row(left, right, spacing=28)
-        body.setStretchFactor(left, 11)
-        body.setStretchFactor(right, 9)
+        figures = (column(v, text(name, "muted"), spacing=0) for name, v in self.headline.items())
         top = row(*figures, STRETCH, column(self.run_choice, STRETCH), spacing=40)
-        page = column(top, self._basis, self.staleness, 8, body, margin=20)
-        page.setStretchFactor(body, 1)
-        self._scores = holding(page)
+        layout = column(top, self._basis, self.staleness, self.tabs, margin=18, spacing=6)
+        layout.setStretchFactor(self.tabs, 1)
+        self._scores = holding(layout)
         self.empty = EmptyView()
         advice = "Label a few objects of at least two classes, then train. It takes seconds."
         self.empty.explain("chart", "No scores yet", advice, actions["retrain"])
         self.addWidget(self._scores)
         self.addWidget(self.empty)
 
-        self.fractions.switched.connect(self.matrix.show_fractions)
         self.run_choice.activated.connect(self._show_run)
-        self.matrix.cell_opened.connect(self._open_cell)
-        self.per_class.cellClicked.connect(self._open_class)
         workspace.overview_changed.connect(self._list_runs)
-        theme.changed.connect(self._show_run)
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._list_runs()
 
     def _run(self) -> Run | None:
         return self._workspace.overview.runs.get(self.run_choice.currentData())
 
     def _list_runs(self) -> None:
+        if not self.isVisible():  # plots are slow to build, and the window opens on Review
+            return
         overview = self._workspace.overview
         scored = [run for run in reversed(overview.runs.values()) if run.scores]
         current = overview.current_run.id if overview.current_run else None
@@ -94,28 +78,19 @@ class EvaluatePanel(QStackedWidget):
 
     def _show_run(self) -> None:
         run = self._run()
-        if run is None or run.scores is None:
+        if run is None or (scores := run.scores) is None:
             return
-        scores, classes = run.scores, self._workspace.overview.classes
         values = (figure(scores["accuracy"]), figure(scores["macro_f1"]), f"{scores['objects']:,}")
         for label, value in zip(self.headline.values(), values, strict=True):
             label.setText(value)
         self._basis.setText(_basis(run, scores))
-        self.matrix.show_matrix(scores["classes"], scores["confusion"])
-        self.per_class.fill(
-            [
-                (
-                    name,
-                    *map(figure, (each["precision"], each["recall"], each["f1"], each["auc"])),
-                    f"{each['support']:,}",
-                )
-                for name, each in scores["per_class"].items()
-            ]
-        )
-        for line, name in enumerate(scores["classes"]):
-            if name in classes and (cell := self.per_class.item(line, 0)):
-                cell.setIcon(theme.class_icon(classes.index(name)))
-        self.per_class.resizeColumnToContents(0)
+        for page_type, (title, kind) in _PAGES.items():
+            if kind in (None, self._workspace.overview.summary.kind):
+                if page_type not in self.pages:
+                    self.pages[page_type] = page_type(self._workspace)
+                    self.pages[page_type].setContentsMargins(0, 12, 0, 0)
+                    self.tabs.addTab(self.pages[page_type], title)
+                self.pages[page_type].set_run(run)
         self._show_staleness()
 
     def _show_staleness(self) -> None:
@@ -126,14 +101,6 @@ class EvaluatePanel(QStackedWidget):
             f"{count:,} label{' has' if count == 1 else 's have'} changed since this run. "
             "Retrain (Ctrl+R) to score against the new labels."
         )
-
-    def _open_cell(self, labelled: str, predicted: str) -> None:
-        query = Query(Queue.CONFUSION, labelled, predicted, self.run_choice.currentData())
-        self._workspace.show(query)
-
-    def _open_class(self, line: int) -> None:
-        if cell := self.per_class.item(line, 0):
-            self._workspace.show(Query(Queue.CLASS, cell.text()))
 
 
 def _basis(run: Run, scores: Evaluation) -> str:

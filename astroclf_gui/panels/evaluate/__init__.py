@@ -1,0 +1,1 @@
+"""Evaluate: how good a run is, from several sides."""
