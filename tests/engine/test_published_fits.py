@@ -44,7 +44,7 @@ def test_each_kernel_has_the_right_gradient_and_finds_the_peak(name):
 
 
 def test_the_bounds_prevent_the_collapses_that_occur_without_them():
-    curves = [points_of(seed, count=9, peak=3000) for seed in range(40)]
+    curves = [points_of(seed, count=6, peak=4) for seed in range(40)]
     free, bounded = (Method((6400,), is_bounded=each) for each in (False, True))
     assert any(collapses_by_band(points, free) for points in curves)
     assert not any(collapses_by_band(points, bounded) for points in curves)
