@@ -19,11 +19,16 @@ if TYPE_CHECKING:
     from astroclf_core.workflows.diagnose import compare_populations as compare_populations
     from astroclf_core.workflows.diagnose import held_out_predictions as held_out_predictions
     from astroclf_core.workflows.evaluate import evaluate as evaluate
+    from astroclf_core.workflows.explain import Explainer as Explainer
+    from astroclf_core.workflows.explain import preview_inputs as preview_inputs
     from astroclf_core.workflows.export import export as export
     from astroclf_core.workflows.ingest import import_files as import_files
     from astroclf_core.workflows.join import join_table as join_table
     from astroclf_core.workflows.predict import predict as predict
+    from astroclf_core.workflows.rules import label_by_rules as label_by_rules
+    from astroclf_core.workflows.train import estimate_training as estimate_training
     from astroclf_core.workflows.train import retrain as retrain
+    from astroclf_core.workflows.train import sweep as sweep
     from astroclf_core.workflows.train import train as train
 
 _HOMES = {
@@ -39,11 +44,16 @@ _HOMES = {
     "compare_populations": "workflows.diagnose",
     "held_out_predictions": "workflows.diagnose",
     "evaluate": "workflows.evaluate",
+    "Explainer": "workflows.explain",
+    "preview_inputs": "workflows.explain",
     "export": "workflows.export",
     "import_files": "workflows.ingest",
     "join_table": "workflows.join",
     "predict": "workflows.predict",
+    "label_by_rules": "workflows.rules",
+    "estimate_training": "workflows.train",
     "retrain": "workflows.train",
+    "sweep": "workflows.train",
     "train": "workflows.train",
 }
 

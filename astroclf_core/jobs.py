@@ -1,5 +1,6 @@
 """Progress, cancellation and fan-out for long work."""
 
+import re
 import threading
 import time
 import warnings
@@ -8,7 +9,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from astroclf_core.domain.errors import Cancelled
+from astroclf_core.domain.errors import Cancelled, SettingError
+from astroclf_core.domain.learning import EpochScores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -16,6 +18,7 @@ Result = TypeVar("Result")
 # Starting worker processes and importing numerical libraries in them costs about this much.
 _WORTH_PROCESSES_SECONDS = 1.5
 _TASKS_IN_FLIGHT_PER_CORE = 32
+_DEVICE = re.compile(r"auto|cpu|mps|cuda(:\d+)?")
 
 
 class Progress(NamedTuple):
@@ -27,17 +30,26 @@ class Progress(NamedTuple):
 
     @property
     def time_left(self) -> str:
-        seconds = self.seconds_left
-        if seconds is None:
-            return ""
-        return f"{seconds / 60:.0f} min left" if seconds >= 90 else f"{seconds + 0.5:.0f} s left"
+        return "" if self.seconds_left is None else f"{duration(self.seconds_left)} left"
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 2 * 3600:
+        return f"{seconds / 3600:.0f} hours"
+    return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{seconds + 0.5:.0f} s"
 
 
 class Job:
     """Passed into long work, which reports to it and stops when it is cancelled."""
 
-    def __init__(self, on_progress: Callable[[Progress], None] | None = None) -> None:
-        self._on_progress = on_progress
+    def __init__(
+        self,
+        on_progress: Callable[[Progress], None] | None = None,
+        on_notice: Callable[[str], None] | None = None,
+        on_epoch: Callable[[EpochScores], None] | None = None,
+    ) -> None:
+        self._on_progress, self._on_notice, self._on_epoch = on_progress, on_notice, on_epoch
+        self.device = "auto"
         self._cancelled = threading.Event()
         self._heading = ""
         self._stage, self._done, self._total, self._began = "", 0, 0, 0.0
@@ -49,6 +61,32 @@ class Job:
     def check(self) -> None:
         if self._cancelled.is_set():
             raise Cancelled
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether anyone reads its notices."""
+        return self._on_notice is not None
+
+    def notice(self, text: str) -> None:
+        """Something that the user should know now, and not only when the work has ended."""
+        if self._on_notice:
+            self._on_notice(text)
+
+    def record(self, epoch: EpochScores) -> None:
+        if self._on_epoch:
+            self._on_epoch(epoch)
+
+    def silent(self) -> "Job":
+        """For a part of the work whose steps do not count. It is cancelled with this one."""
+        part = Job()
+        part._cancelled, part.device = self._cancelled, self.device
+        return part
+
+    def place(self, device: str) -> None:
+        """Say where this job's networks run."""
+        if not _DEVICE.fullmatch(device):
+            raise SettingError(f"device '{device}': choose auto, cpu, mps, cuda or cuda:N")
+        self.device = device
 
     @contextmanager
     def headed(self, heading: str) -> Iterator[None]:

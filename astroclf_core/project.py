@@ -12,19 +12,23 @@ from typing import TYPE_CHECKING, Any, Self
 
 from astroclf_core.domain.errors import FileError, ProjectError, SettingError, cause_of
 from astroclf_core.domain.labels import Flag, HistoryEntry, Label, LabelEdit, Source
-from astroclf_core.domain.objects import CatalogueValue, Column, Kind
+from astroclf_core.domain.learning import EpochScores
+from astroclf_core.domain.objects import REGION_COLUMN, TIME_COLUMN, CatalogueValue, Column, Kind
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.records import ObjectRecord, Summary
-from astroclf_core.domain.runs import Run, RunStatus
+from astroclf_core.domain.runs import Run, RunDetails, RunStatus
 from astroclf_core.review.doubt import most_doubtful_first
 from astroclf_core.store import classes, columns, labels, masks, objects, predictions, queues, runs
 from astroclf_core.store.database import Database
+from astroclf_core.store.encoders import user_folder
+from astroclf_core.store.filters import filter_condition
 from astroclf_core.store.settings import read_setting, write_setting
 from astroclf_core.store.upgrade import ensure_current
 
 if TYPE_CHECKING:  # these bring in numpy, which `astroclf status` does without
     from astroclf_core.domain.image import Image
     from astroclf_core.domain.lightcurve import Epoch, LightCurve
+    from astroclf_core.formats.channels import Part
     from astroclf_core.lightcurves.bands import BandTable
 
 DATABASE_NAME = "project.sqlite"
@@ -133,6 +137,11 @@ class Project:
 
         return BandTable.load(self.folder / "bands.toml")
 
+    @property
+    def weight_folders(self) -> list[Path]:
+        """Where pretrained encoders are looked for: in a packed project first."""
+        return [self.folder / "weights", user_folder()]
+
     # Objects
 
     def select(self, query: Query | None = None) -> list[int]:
@@ -142,6 +151,9 @@ class Project:
         if query.queue is Queue.LIKELY_WRONG:
             return most_doubtful_first(self.records(keys), runs.find_runs(self.database))
         return keys
+
+    def check_filter(self, where: str) -> None:
+        filter_condition(self.database, where)
 
     def keys_of(self, ids: Iterable[str]) -> list[int]:
         ids = list(ids)
@@ -153,6 +165,17 @@ class Project:
 
     def records(self, keys: Sequence[int]) -> list[ObjectRecord]:
         return predictions.records_of(self.database, keys)
+
+    @property
+    def columns(self) -> list[Column]:
+        """The user's own catalogue columns."""
+        return list(columns.all_columns(self.database).values())
+
+    def column(self, name: str, keys: Iterable[int]) -> dict[int, CatalogueValue]:
+        """By key. Missing values are left out."""
+        return columns.column_values(
+            self.database, columns.find_column(self.database, name)[0], keys
+        )
 
     def values(self, key: int) -> dict[Column, CatalogueValue]:
         """The object's values in the user's own columns."""
@@ -179,13 +202,29 @@ class Project:
         masks.set_mask(self.database, key, *epoch, is_masked)
 
     def image(self, key: int) -> Image:
-        from astroclf_core.formats.readers import read_image
+        from astroclf_core.formats.joined import read_parts
+
+        if key not in (files := self.image_files([key])):
+            raise FileError(self.folder, "the object has no file")
+        return read_parts(files[key][0])
+
+    def image_files(self, keys: list[int]) -> dict[int, tuple[list[Part], list[str]]]:
+        """Each image's files in the order of its bands, and their hashes."""
+        from astroclf_core.domain.image import band_order
+        from astroclf_core.formats.channels import Part
 
         with self.database.reading() as connection:
-            linked = objects.files_of(connection, [key])
-        if key not in linked:
-            raise FileError(self.folder, "the object has no file")
-        return read_image(self.absolute(linked[key][0].path))
+            linked = objects.files_of(connection, keys)
+        found = {}
+        for key, files in linked.items():
+            files = [files[n] for n in band_order(tuple(file.channel for file in files))]
+            parts = [Part(self.absolute(file.path), file.channel) for file in files]
+            found[key] = parts, [file.hash for file in files]
+        return found
+
+    def frames(self, key: int) -> list[int]:
+        """The keys of every frame of the object's active region, in order of time."""
+        return columns.alike_in_order(self.database, key, REGION_COLUMN, TIME_COLUMN)
 
     def relative(self, path: Path) -> str:
         """A path as it is stored: relative, so that a folder holding both can be moved."""
@@ -267,6 +306,11 @@ class Project:
     def pin(self, run_id: int | None) -> None:
         """Keep a run current through later trainings. None follows the newest again."""
         write_setting(self.database, "pinned_run", None if run_id is None else self.run(run_id).id)
+
+    def run_details(self, run_id: int) -> RunDetails:
+        stored = runs.run_details(self.database, run_id)
+        history = [EpochScores(*each) for each in stored.get("history", ())]
+        return RunDetails(history, stored.get("curves", {}))
 
     def model_path(self, run_id: int) -> Path:
         return self.folder / "models" / f"run-{run_id}.astroclf"

@@ -46,7 +46,7 @@ def demo(
     folder: Annotated[
         Path | None, typer.Argument(help="An empty folder. By default, a temporary one.")
     ] = None,
-    kind: Annotated[str, typer.Option(help="galaxies or supernovae.")] = "galaxies",
+    kind: Annotated[str, typer.Option(help="galaxies, supernovae or sunspots.")] = "galaxies",
     no_window: Annotated[bool, typer.Option("--no-window", help="Only build it.")] = False,
 ) -> None:
     """Build a simulated project, train it and open it."""

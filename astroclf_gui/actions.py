@@ -46,6 +46,7 @@ MENUS: dict[str, list[list[Command]]] = {
             Command("import", "&Import images or light curves…", ("Ctrl+I",)),
             Command("join", "Join a &table of labels…", ("Ctrl+T",)),
             Command("export", "&Export the catalogue…", ("Ctrl+E",)),
+            Command("save_plot", "&Save the plot…", ("Ctrl+S",)),
         ],
         [Command("quit", "&Quit", ("Ctrl+Q",), Needs.NOTHING)],
     ],
@@ -70,7 +71,7 @@ MENUS: dict[str, list[list[Command]]] = {
             Command("clear", "&Clear the label", ("Del", "Backspace"), Needs.REVIEW),
             Command("skip", "&Skip", ("Space",), Needs.REVIEW),
         ],
-        [Command("add_classes", "A&dd classes…")],
+        [Command("add_classes", "A&dd classes…"), Command("rules", "Label by &rules…")],
     ],
     "&Model": [
         [
@@ -90,6 +91,11 @@ MENUS: dict[str, list[list[Command]]] = {
         [
             Command("stretch", "Next &stretch", ("S",), Needs.REVIEW, Kind.IMAGE),
             Command("band", "Next &band", ("B",), Needs.REVIEW, Kind.IMAGE),
+            Command("heat", "&Grad-CAM: where the network looks", ("G",), Needs.REVIEW, Kind.IMAGE),
+            Command("maps", "Feature &maps", ("Shift+G",), Needs.REVIEW, Kind.IMAGE),
+            Command("contours", "Field &contours on a continuum", ("C",), Needs.REVIEW, Kind.IMAGE),
+            Command("earlier", "Select an earlier frame too", ("[",), Needs.REVIEW, Kind.IMAGE),
+            Command("later", "Select a later frame too", ("]",), Needs.REVIEW, Kind.IMAGE),
             Command("axis", "Flux or &magnitudes", ("M",), Needs.REVIEW, Kind.LIGHTCURVE),
             Command("kernel", "Overlay the next &kernel", ("K",), Needs.REVIEW, Kind.LIGHTCURVE),
             Command("zoom_in", "Zoom in", ("+", "="), Needs.REVIEW),
@@ -108,6 +114,7 @@ MENUS: dict[str, list[list[Command]]] = {
         [
             Command("demo_galaxies", "&Galaxy demo", (), Needs.NOTHING),
             Command("demo_supernovae", "&Supernova demo", (), Needs.NOTHING),
+            Command("demo_sunspots", "S&unspot demo", (), Needs.NOTHING),
         ],
     ],
 }

@@ -15,13 +15,15 @@ from astroclf_gui.panels.dialogs.classes import AddClassesDialog, LabelAsDialog
 from astroclf_gui.panels.dialogs.export import ExportDialog
 from astroclf_gui.panels.dialogs.import_files import ImportDialog
 from astroclf_gui.panels.dialogs.join_table import JoinTableDialog
+from astroclf_gui.panels.dialogs.rules import RulesDialog
 from astroclf_gui.panels.evaluate.panel import EvaluatePanel
 from astroclf_gui.panels.review.panel import ReviewPanel
 from astroclf_gui.panels.sidebar import Sidebar
-from astroclf_gui.panels.train import TrainPanel
+from astroclf_gui.panels.train.panel import TrainPanel
 from astroclf_gui.state import operations
 from astroclf_gui.state.preferences import recall, remember
 from astroclf_gui.state.workspace import Workspace
+from astroclf_gui.widgets.saving import save_a_plot_in
 
 _ZOOM_STEP = 1.4
 _TABLES = "Tables (*.csv *.tsv *.txt *.dat *.ecsv *.fits *.fit *.vot *.xml *.gz);;All files (*)"
@@ -66,6 +68,9 @@ class ProjectPage(QSplitter):
             "import": lambda: ImportDialog(self, workspace).open(),
             "join": self._choose_table,
             "export": lambda: ExportDialog(self, workspace).open(),
+            "save_plot": lambda: (
+                save_a_plot_in(self) or workspace.remarked.emit("No plot is in sight.")
+            ),
             "undo": workspace.undo_stack.undo,
             "redo": workspace.undo_stack.redo,
             "select_all": workspace.listing.select_all,
@@ -78,6 +83,7 @@ class ProjectPage(QSplitter):
             "clear": partial(workspace.label, None),
             "skip": workspace.listing.advance,
             "add_classes": lambda: AddClassesDialog(self, workspace).open(),
+            "rules": lambda: RulesDialog(self, workspace).open(),
             "retrain": partial(operations.retrain, workspace),
             "predict": self._predict,
             "predict_file": self._choose_model,
@@ -88,6 +94,11 @@ class ProjectPage(QSplitter):
             "previous_queue": partial(self.sidebar.step, -1),
             "stretch": inspector.image_view.next_stretch,
             "band": inspector.image_view.next_band,
+            "heat": partial(inspector.attention.toggle, "heat"),
+            "maps": partial(inspector.attention.toggle, "maps"),
+            "contours": inspector.image_view.toggle_contours,
+            "earlier": partial(inspector.strip.widen, -1),
+            "later": partial(inspector.strip.widen, 1),
             "axis": inspector.curve_view.next_axis,
             "kernel": inspector.curve_view.next_kernel,
             "zoom_in": partial(inspector.zoom, _ZOOM_STEP),

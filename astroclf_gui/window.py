@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
         self.start_page.project_chosen.connect(self.open_project)
         self.jobs.started.connect(self._job_started)
         self.jobs.ended.connect(self._enable_commands)
+        self.jobs.noticed.connect(self.remark.setText)
         self.jobs.failed.connect(self._job_failed)
         self.jobs.cancelled.connect(lambda title: self.remark.setText(f"{title} was cancelled."))
         self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.9))
@@ -155,8 +156,10 @@ class MainWindow(QMainWindow):
             "close": self.close_project,
             "quit": self.close,
             "keys": lambda: KeysDialog(self, key_reference()).show(),
-            "demo_galaxies": partial(self._build_demo, "galaxies"),
-            "demo_supernovae": partial(self._build_demo, "supernovae"),
+            **{
+                f"demo_{each}": partial(self._build_demo, each)
+                for each in ("galaxies", "supernovae", "sunspots")
+            },
             **{f"theme_{each}": partial(self._choose_theme, each) for each in THEMES},
             **(self.page.handlers() if self.page is not None else {}),
         }

@@ -10,8 +10,13 @@ def is_collapsed(points, fitted):
     """`points` are one band's: at least one is a 5σ detection, and they swing beyond 2σ each way.
 
     The fit is flat if its middle 96% spans under a tenth of that swing, so a fit that spikes at
-    each point and is zero between them counts as flat too.
+    each point and is zero between them counts as flat too. A point whose error is five times the
+    usual one does not count: a good fit passes such an outlier by.
     """
+    if len(points.mjd):
+        points = points.select(
+            (points.error < 5 * np.median(points.error)) | (points.flux > 5 * points.error)
+        )
     if not np.any(points.flux > 5 * points.error):
         return False
     swing = np.max(points.flux - 2 * points.error) - np.min(points.flux + 2 * points.error)

@@ -5,8 +5,24 @@ import socket
 import pytest
 
 from astroclf_core import Project, build_demo
+from tests.samples import write_encoder
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tiny_encoder(tmp_path_factory):
+    """An empty folder of weights, so that the user's own play no part. Calling this adds `tiny`."""
+    folder = tmp_path_factory.mktemp("weights")
+    os.environ["ASTROCLF_WEIGHTS"] = str(folder)
+
+    def add():
+        if not (folder / "tiny").exists():
+            write_encoder(folder / "tiny")
+        return folder / "tiny"
+
+    return add
 
 
 @pytest.fixture(autouse=True)

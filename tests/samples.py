@@ -35,11 +35,24 @@ def write_fits(path, pixels=None, position=None, **cards):
     pixels = blob() if pixels is None else pixels
     header = fits.Header(cards)
     for axis, (kind, value) in enumerate(zip(("RA---TAN", "DEC--TAN"), position or ()), 1):  # noqa: B905
-        header.update({f"CTYPE{axis}": kind, f"CRVAL{axis}": value, f"CDELT{axis}": 1e-4})
+        header.update(
+            {f"CTYPE{axis}": kind, f"CRVAL{axis}": value, f"CDELT{axis}": 1e-4 * (-1) ** axis}
+        )
         header[f"CRPIX{axis}"] = (pixels.shape[-axis] + 1) / 2
     path.parent.mkdir(parents=True, exist_ok=True)
     fits.writeto(path, pixels, header, overwrite=True)
     return path
+
+
+def write_encoder(folder):
+    """A small untrained ResNet, saved as timm saves pretrained ones."""
+    import timm
+    import torch
+    from timm.models._hub import save_for_hf
+
+    torch.manual_seed(0)
+    save_for_hf(timm.create_model("test_resnet"), str(folder), safe_serialization=True)
+    return folder
 
 
 def snana_text(name="1", days=range(0, 60, 5), peak=100.0, bands="gr", header="RA: 10\nDECL: -5"):

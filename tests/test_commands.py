@@ -82,7 +82,7 @@ def test_classes_come_from_a_preset_or_by_name(astroclf, project):
         ("predict . --model bad.fits", "bad.fits: not a usable model"),
         ("export . out.xlsx", "out.xlsx: the name must end in"),
         ("export . bad.fits/out.csv", "cannot be written"),
-        ("demo . --kind comets --no-window", "galaxies or supernovae"),
+        ("demo . --kind comets --no-window", "galaxies, supernovae, sunspots"),
     ],
 )
 def test_a_mistake_gives_one_line_that_names_the_cause(demo, monkeypatch, capsys, command, cause):

@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import typer
@@ -73,7 +74,7 @@ def figure(value: Any) -> str:
 def progress_bar() -> Iterator[Job]:
     """A job that draws on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
-        yield Job()
+        yield Job(on_notice=remark)
         return
     from rich import progress
     from rich.console import Console
@@ -94,4 +95,4 @@ def progress_bar() -> Iterator[Job]:
                 bar = bars.add_task(now.stage, total=now.total or None, left="")
             bars.update(bar, completed=now.done, left=now.time_left)
 
-        yield Job(show)
+        yield Job(show, partial(bars.console.print, markup=False, highlight=False))

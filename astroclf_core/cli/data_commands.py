@@ -2,12 +2,12 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 import astroclf_core as engine
-from astroclf_core.cli.console import list_some, print_json, print_table, progress_bar
+from astroclf_core.cli.console import list_some, print_json, print_table, progress_bar, remark
 from astroclf_core.cli.options import AsJson, ColumnRoles, ProjectFolder, assigned
 from astroclf_core.domain.errors import FileError, SettingError
 from astroclf_core.domain.presets import class_presets
@@ -30,6 +30,12 @@ def import_(
         typer.Option(help="Label each object by its folder or its header."),
     ] = None,
     columns: ColumnRoles = None,
+    channels: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATTERN", help="How files join into objects, as {id}-{channel}; or none."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Add images or light curves, creating the project if need be."""
@@ -38,51 +44,81 @@ def import_(
     opener = engine.Project.open if engine.Project.exists(folder) else engine.Project.create
     with opener(folder) as project, progress_bar() as job:
         report = engine.import_files(
-            project, paths, labels_from=labels_from, columns=assigned("--column", columns), job=job
+            project,
+            paths,
+            labels_from=labels_from,
+            columns=assigned("--column", columns),
+            channels=channels,
+            job=job,
         )
     if not report.read:
         list_some("skipped", report.skipped[1:])
         raise report.skipped[0] if report.skipped else FileError(paths[0], "holds no files")
-    list_some("skipped", report.skipped)
-    list_some("conflicting labels", report.conflicts)
-    list_some("id taken", [f"{path} is now {id_}" for path, id_ in report.renamed.items()])
+    for line in report.details():
+        remark(line)
     if as_json:
-        skipped = {str(error.path): error.cause for error in report.skipped}
-        renamed = {str(path): id_ for path, id_ in report.renamed.items()}
-        print_json({**vars(report), "skipped": skipped, "renamed": renamed})
+        by_path: dict[str, dict[Path, Any]] = {
+            "skipped": {error.path: error.cause for error in report.skipped},
+            "renamed": report.renamed,
+            "incomplete": report.incomplete,
+        }
+        print_json(
+            vars(report)
+            | {key: {str(p): v for p, v in each.items()} for key, each in by_path.items()}
+        )
     else:
         print(report.describe())
 
 
 def label(
     folder: ProjectFolder,
-    table: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, FITS, ECSV or VOTable.")],
+    table: Annotated[
+        Path | None, typer.Argument(metavar="TABLE", help="CSV, FITS, ECSV or VOTable.")
+    ] = None,
     id_column: Annotated[str | None, typer.Option(help="The column of object ids.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The column of labels.")] = None,
     labels: Annotated[bool, typer.Option(help="Take the table's labels, if it has any.")] = True,
     radius: Annotated[
         float, typer.Option(metavar="ARCSEC", help="How near a match by position must be.")
     ] = 1.0,
+    rules: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--rule", metavar="'CLASS: FILTER'", help="Label by columns, as 'spiral: 0 <= T <= 9'."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Join a table: its labels and its other columns."""
+    """Join a table: its labels and its other columns. Or label by rules on those columns."""
+    from astroclf_core.workflows.rules import parse_rules
+
+    if not table and not rules:
+        raise SettingError("give a TABLE, a --rule or both")
+    parsed, joined, ruled = parse_rules(rules or ()), None, None
     with engine.Project.open(folder) as project, progress_bar() as job:
-        report = engine.join_table(
-            project,
-            table,
-            id_column=id_column,
-            label_column=label_column,
-            with_labels=labels,
-            radius=radius,
-            job=job,
-        )
+        if table:
+            joined = engine.join_table(
+                project,
+                table,
+                id_column=id_column,
+                label_column=label_column,
+                with_labels=labels and not rules,
+                radius=radius,
+                job=job,
+            )
+        if rules:
+            ruled = engine.label_by_rules(project, parsed, job=job)
     if as_json:
-        print_json(asdict(report))
+        print_json((asdict(joined) if joined else {}) | (asdict(ruled) if ruled else {}))
         return
-    list_some("ambiguous", report.ambiguous)
-    list_some("repeated", report.repeated, most=10)
-    list_some("unmatched", report.unmatched, most=10)
-    print(report.describe())
+    if joined:
+        list_some("ambiguous", joined.ambiguous)
+        list_some("repeated", joined.repeated, most=10)
+        list_some("unmatched", joined.unmatched, most=10)
+        print(joined.describe())
+    if ruled:
+        list_some("passes several rules", ruled.overlapping, most=10)
+        print(ruled.describe())
 
 
 def classes(

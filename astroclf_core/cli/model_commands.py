@@ -1,13 +1,17 @@
 """Commands that train, apply and score models."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import astroclf_core as engine
 from astroclf_core.cli.console import figure, print_json, print_table, progress_bar
-from astroclf_core.cli.options import AsJson, ProjectFolder, Where, assigned
+from astroclf_core.cli.options import AsJson, Device, ProjectFolder, Where, assigned
+from astroclf_core.domain.runs import Run, end_confusions, model_rows, swept
+from astroclf_core.jobs import duration
+
+_RUN_FIGURES = ("run", "accuracy", "macro-F1", "parameters", "time")
 
 
 def train(
@@ -22,27 +26,56 @@ def train(
         typer.Option(metavar="COLUMN", help="Objects that share a value stay in one fold."),
     ] = None,
     split: Annotated[
-        str | None, typer.Option(help="5-fold (the default), holdout-25, reversed-19 or the like.")
+        str | None, typer.Option(help="5-fold, holdout-20, reversed-19, time-5 or the like.")
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same run.")] = 0,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps, for networks.")] = "auto",
+    device: Device = "auto",
+    sweep: Annotated[
+        str | None, typer.Option(metavar="KEY=A,B,...", help="A run for each value of a setting.")
+    ] = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only say how long it would take.")
+    ] = False,
 ) -> None:
     """Train on the current labels."""
     settings = assigned("--set", assignments)
+    choices: dict[str, Any] = {
+        "where": where,
+        "group": group,
+        "split": split,
+        "seed": seed,
+        "device": device,
+    }
     with engine.Project.open(folder) as project, progress_bar() as job:
-        run = engine.train(
-            project,
-            recipe,
-            settings,
-            where=where,
-            group=group,
-            split=split,
-            seed=seed,
-            device=device,
-            job=job,
-        )
-        pinned = project.pinned_run_id
-    print(run.describe() + (f" Run {pinned} is pinned, and stays current." if pinned else ""))
+        if estimate:
+            seconds = engine.estimate_training(project, recipe, settings, job=job, **choices)
+            print(f"About {duration(seconds)}." if seconds else "Only image networks are timed.")
+        elif sweep:
+            name, values = swept(sweep)
+            done = engine.sweep(project, name, values, recipe, settings, job=job, **choices)
+            print_table(
+                (name, *_RUN_FIGURES),
+                ([v, *_figures(run)] for v, run in zip(values, done, strict=True)),
+            )
+        else:
+            run, pinned = (
+                engine.train(project, recipe, settings, job=job, **choices),
+                project.pinned_run_id,
+            )
+            print(
+                run.describe() + (f" Run {pinned} is pinned, and stays current." if pinned else "")
+            )
+
+
+def _figures(run: Run) -> list[Any]:
+    assert run.scores is not None
+    return [
+        run.id,
+        run.scores["accuracy"],
+        run.scores["macro_f1"],
+        run.parameters,
+        duration(run.seconds or 0),
+    ]
 
 
 def predict(
@@ -51,11 +84,12 @@ def predict(
         str | None, typer.Option(metavar="RUN_OR_FILE", help="By default, the current run.")
     ] = None,
     where: Where = "",
+    device: Device = "auto",
 ) -> None:
     """Put a model's predictions into the catalogue."""
     with engine.Project.open(folder) as project, progress_bar() as job:
         chosen = int(model) if model and model.isdecimal() else model
-        report = engine.predict(project, chosen, where=where, job=job)
+        report = engine.predict(project, chosen, where=where, device=device, job=job)
     print(report.describe())
 
 
@@ -81,6 +115,10 @@ def evaluate(
         ("label \\ predicted", *scores["classes"]),
         ([name, *row] for name, row in zip(scores["classes"], scores["confusion"], strict=True)),
     )
+    if scores["members"] or scores["training"]:
+        print_table(("F1 of", "on", *scores["classes"], "macro-F1"), model_rows(scores))
+    if scores["ends"]:
+        print(end_confusions(scores))
     if scores["by_age"]:
         print_table(
             ("days since detection", "accuracy", "macro-F1", "objects"),
@@ -119,5 +157,6 @@ def recipes(as_json: AsJson = False) -> None:
         return
     for recipe in RECIPES.values():
         print(f"{recipe.name} ({recipe.kind.plural}): {recipe.summary}")
-        for name, setting in recipe.settings.model_fields.items():
-            print(f"    {f'{name}={setting.default}':<28} {setting.description}")
+        for name, setting in recipe.settings.model_json_schema()["properties"].items():
+            assignment = f"{name}={setting['default']}"
+            print(f"    {assignment:<28} {setting['description']}")

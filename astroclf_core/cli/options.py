@@ -15,6 +15,7 @@ ColumnRoles = Annotated[
         "--column", metavar="ROLE=NAME", help="Name a photometry table's column, as time=epoch."
     ),
 ]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps, for networks.")]
 Where = Annotated[
     str, typer.Option(metavar="FILTER", help="Only objects that pass a filter, such as 'r < 17'.")
 ]

@@ -1,10 +1,13 @@
 """Labels and their history."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
+
+from astroclf_core.domain.errors import SettingError
 
 
 class Source(StrEnum):
@@ -85,3 +88,10 @@ def folded(name: str) -> str:
 def class_identity(name: str) -> str:
     """Labels that differ only in case or spaces are one class."""
     return folded(name).replace(" ", "")
+
+
+def class_index(name: str, classes: Sequence[str]) -> int:
+    identities = [class_identity(each) for each in classes]
+    if class_identity(name) not in identities:
+        raise SettingError(f"there is no class '{name}' here; choose from {', '.join(classes)}")
+    return identities.index(class_identity(name))

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 CatalogueValue = float | str
 
+REGION_COLUMN, TIME_COLUMN = "active_region", "observed"
+"""Catalogue columns that solar files fill in."""
+
 
 class Kind(StrEnum):
     """What a project holds. It is never both."""

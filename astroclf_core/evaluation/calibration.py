@@ -1,5 +1,6 @@
 """Making probabilities mean what they say, for the objects that are being classified."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from astroclf_core.domain.arrays import Bools, Floats, Ints
 _SMALLEST = 1e-6
 _PSEUDO_OBJECTS = 50
 """The weight of doing nothing, so that a few objects cannot swing a calibration."""
+_STIFFNESS = 2.0
 
 
 class Calibration(NamedTuple):
@@ -23,22 +25,45 @@ class Calibration(NamedTuple):
         return calibrated
 
 
+def exponents_for(
+    opinions: Floats, targets: Ints, usual: Sequence[float], objects: int | None = None
+) -> Floats:
+    """The power of each model's held-out probabilities whose product fits best.
+
+    For one model it is one over the temperature. `opinions` is (models, rows, classes), and the
+    rows count as that many `objects`. With few, the powers stay near the `usual` ones.
+    """
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
+    logs = np.log(np.maximum(opinions, _SMALLEST), dtype=float)
+    weight = objects / len(targets) if objects else 1
+
+    def loss(shifts: Floats) -> float:
+        fitted = log_softmax(np.tensordot(usual * np.exp(shifts), logs, 1), axis=1)
+        return float(
+            -weight * fitted[np.arange(len(targets)), targets].sum() + _STIFFNESS * shifts @ shifts
+        )
+
+    found: Floats = usual * np.exp(
+        minimize(loss, np.zeros(len(usual)), bounds=[(-2, 1)] * len(usual)).x
+    )
+    return found
+
+
+def combined(opinions: Floats, exponents: Floats) -> Floats:
+    product = np.prod(np.maximum(opinions, _SMALLEST) ** exponents[:, None, None], axis=0)
+    product *= opinions.any(axis=0)
+    return np.asarray(product / product.sum(axis=1, keepdims=True), np.float32)
+
+
 def calibrate(held_out: Floats, targets: Ints, objects: int, population: Floats) -> Calibration:
     """`held_out` are predictions for training examples that stem from `objects` labelled objects.
 
     `population` are predictions for unlabelled objects. Their class shares are found by expectation
     maximisation (Saerens et al. 2002), which needs no label.
     """
-    from scipy.optimize import minimize_scalar
-    from scipy.special import log_softmax
-
-    logs = np.log(np.maximum(held_out, _SMALLEST))
-
-    def loss(log_sharpness: float) -> float:
-        fitted = log_softmax(logs * np.exp(log_sharpness), axis=1)[np.arange(len(targets)), targets]
-        return float(-objects * fitted.mean() + _PSEUDO_OBJECTS * log_sharpness**2 / 10)
-
-    sharpness = float(np.exp(minimize_scalar(loss, bounds=(-1.5, 1), method="bounded").x))
+    sharpness = float(exponents_for(held_out[None], targets, [1.0], objects)[0])
     weights = np.ones(held_out.shape[1])
     trained = np.maximum(Calibration(sharpness, weights).apply(held_out).mean(axis=0), _SMALLEST)
     for _ in range(100):

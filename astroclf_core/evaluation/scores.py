@@ -1,13 +1,16 @@
 """Scores from held-out predictions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from astroclf_core.domain.arrays import Bools, Floats, Ints
-from astroclf_core.domain.runs import ClassScores, Evaluation, Scores
+from astroclf_core.domain.runs import ClassScores, RankingCurves, Scores
 from astroclf_core.evaluation.splits import Fold
+
+_CURVE_POINTS = 200
 
 
 class HeldOut(NamedTuple):
@@ -34,26 +37,57 @@ def pool_folds(folds: Sequence[Fold], tested: Sequence[Floats], objects: int) ->
     return HeldOut(probabilities, np.where(np.isnan(probabilities[:, 0]), -1, chosen))
 
 
-def evaluate_folds(
-    classes: list[str],
-    targets: Ints,
-    is_scored: Bools,
-    folds: Sequence[Fold],
-    tested: Sequence[Floats],
-    tested_by_age: Mapping[int, Sequence[Floats]] | None = None,
-) -> Evaluation:
-    def of_rows(rows: Ints, probabilities: Floats) -> Scores:
-        counted = is_scored[rows] & ~np.isnan(probabilities[:, 0])
-        return score(classes, targets[rows][counted], probabilities[counted])
+@dataclass(frozen=True, eq=False)
+class Examiner:
+    """Scores any predictions that were made fold by fold."""
 
-    def pooled(by_fold: Sequence[Floats]) -> Scores:
-        probabilities = pool_folds(folds, by_fold, len(targets)).probabilities
-        return of_rows(np.arange(len(targets)), probabilities)
+    classes: list[str]
+    targets: Ints
+    is_scored: Bools
+    folds: Sequence[Fold]
 
+    def of_rows(self, rows: Ints, probabilities: Floats) -> Scores:
+        return score(self.classes, *self._counted(rows, probabilities))
+
+    def by_fold(self, tested: Sequence[Floats]) -> list[Scores]:
+        return [
+            self.of_rows(fold.test, each) for fold, each in zip(self.folds, tested, strict=True)
+        ]
+
+    def pooled(self, tested: Sequence[Floats]) -> Scores:
+        return score(self.classes, *self._pooled(tested))
+
+    def curves(self, tested: Sequence[Floats]) -> list[RankingCurves | None]:
+        """By class. None for one that lacks members or others."""
+        targets, probabilities = self._pooled(tested)
+        return [
+            ranking_curves(targets == index, column)
+            if 0 < np.sum(targets == index) < len(targets)
+            else None
+            for index, column in enumerate(probabilities.T)
+        ]
+
+    def _pooled(self, tested: Sequence[Floats]) -> tuple[Ints, Floats]:
+        count = len(self.targets)
+        return self._counted(np.arange(count), pool_folds(self.folds, tested, count).probabilities)
+
+    def _counted(self, rows: Ints, probabilities: Floats) -> tuple[Ints, Floats]:
+        counted = self.is_scored[rows] & ~np.isnan(probabilities[:, 0])
+        return self.targets[rows][counted], probabilities[counted]
+
+
+def ranking_curves(is_member: Bools, probability: Floats) -> RankingCurves:
+    from sklearn.metrics import roc_curve
+
+    false_rate, recall, _ = roc_curve(is_member, probability, drop_intermediate=False)
+    # Points at even distances along the curve keep its corner, where the detail is.
+    kept = np.unique(np.searchsorted(false_rate + recall, np.linspace(1e-9, 2, _CURVE_POINTS)))
+    false_rate, recall = false_rate[kept], recall[kept]
+    hits, false_alarms = recall * is_member.sum(), false_rate * (~is_member).sum()
     return {
-        **pooled(tested),
-        "folds": [of_rows(fold.test, values) for fold, values in zip(folds, tested, strict=True)],
-        "by_age": {str(age): pooled(each) for age, each in (tested_by_age or {}).items()},
+        "false_positive_rate": false_rate.round(4).tolist(),
+        "recall": recall.round(4).tolist(),
+        "precision": (hits / (hits + false_alarms)).round(4).tolist(),
     }
 
 

@@ -1,16 +1,18 @@
 """FITS images."""
 
 import re
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.io import fits
 
 from astroclf_core.domain.errors import FileError
-from astroclf_core.domain.image import Image
+from astroclf_core.domain.image import Image, band_order
 from astroclf_core.domain.objects import Position
 from astroclf_core.formats.limits import check_pixel_count
+from astroclf_core.formats.solar import values_in_header
 
 _SCIENCE_NAMES = ("SCI", "SCIENCE", "IMAGE", "FLUX", "DATA")
 _COMPANION_NAMES = ("ERR", "ERROR", "DQ", "MASK", "VAR", "VARIANCE", "IVAR", "WHT", "WEIGHT")
@@ -37,11 +39,18 @@ def image_in(path: Path, units: fits.HDUList) -> Image | None:
         pixels[stored[:, ::-1] == blank + unit.header.get("BZERO", 0)] = np.nan
     pixels[np.isinf(pixels)] = np.nan
     headers = (unit.header, units[0].header)
+    bands, sky = _band_names(headers, len(pixels)), _sky_of(unit.header, height, width)
+    order = band_order(bands)
+    if sky.is_mirrored or order != sorted(order):
+        pixels = np.ascontiguousarray(pixels[order, :, :: -1 if sky.is_mirrored else 1])
     return Image(
         pixels,
-        _band_names(headers, len(pixels)),
-        position=_centre(unit.header, height, width),
+        tuple(bands[index] for index in order),
+        position=sky.centre,
         header_label=_keyword(headers, *_LABEL_KEYWORDS),
+        unit=_keyword(headers, "BUNIT") or "",
+        pixel_scale=sky.pixel_scale,
+        values=values_in_header(partial(_keyword, headers)),
     )
 
 
@@ -69,9 +78,15 @@ def _band_names(headers: tuple[fits.Header, ...], count: int) -> tuple[str, ...]
     return tuple(str(number) for number in range(1, count + 1))
 
 
-def _centre(header: fits.Header, height: int, width: int) -> Position | None:
+class _Sky(NamedTuple):
+    centre: Position | None = None
+    pixel_scale: float | None = None
+    is_mirrored: bool = False
+
+
+def _sky_of(header: fits.Header, height: int, width: int) -> _Sky:
     if not _SKY_AXIS.match(_keyword((header,), "CTYPE1") or ""):
-        return None
+        return _Sky()
     from astropy.wcs import WCS, utils
 
     try:
@@ -83,9 +98,13 @@ def _centre(header: fits.Header, height: int, width: int) -> Position | None:
         else:
             centre = utils.pixel_to_skycoord(x, y, wcs).icrs
             ra, dec = centre.ra.degree, centre.dec.degree
+        area = float(np.linalg.det(wcs.pixel_scale_matrix[[wcs.wcs.lng, wcs.wcs.lat]]))
     except (ValueError, KeyError, MemoryError, fits.VerifyError):
-        return None  # the pixels are still good; wcslib reports bad distortions as MemoryError
-    return Position(float(ra) % 360, float(dec)) if np.isfinite(ra + dec) else None
+        return _Sky()  # the pixels are still good; wcslib reports bad distortions as MemoryError
+    if not np.isfinite(ra + dec + area):
+        return _Sky()
+    # On the sky, longitude grows to the left when latitude grows upwards.
+    return _Sky(Position(float(ra) % 360, float(dec)), 3600 * abs(area) ** 0.5, area > 0)
 
 
 def _without_lookup_tables(header: fits.Header) -> fits.Header:

@@ -17,7 +17,8 @@ _GREY_MODES = ("1", "L", "LA", "La")
 def read_picture(path: Path) -> Image:
     with (
         warnings.catch_warnings(action="ignore"),
-        PIL.Image.open(path, formats=("PNG", "JPEG", "TIFF")) as picture,
+        # Some archives serve a GIF under the name of a PNG.
+        PIL.Image.open(path, formats=("PNG", "JPEG", "TIFF", "GIF")) as picture,
     ):
         is_single = picture.mode in _DEEP_MODES + _GREY_MODES
         check_pixel_count(path, (1 if is_single else 3, picture.height, picture.width))

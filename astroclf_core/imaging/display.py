@@ -7,11 +7,15 @@ import numpy as np
 import PIL.Image
 
 from astroclf_core.domain.arrays import Bytes, Floats
-from astroclf_core.domain.image import Image
-from astroclf_core.imaging.sky import shrunk, sky_and_noise
+from astroclf_core.domain.image import MAGNETOGRAM, Image
+from astroclf_core.imaging.sky import as_colour, shrunk, sky_and_noise
+from astroclf_core.imaging.solar import STRONG_GAUSS, field_of, softened
 
 THUMBNAIL_SIDE = 128
 _SAMPLED_PIXELS = 250_000
+_POSITIVE, _NEGATIVE, _SUNLIGHT = np.array(
+    [(190, 20, 30), (20, 80, 190), (255, 236, 200)], np.float32
+)
 
 
 class Stretch(StrEnum):
@@ -21,12 +25,14 @@ class Stretch(StrEnum):
 
 
 def natural_stretch(image: Image) -> Stretch:
-    return Stretch.LINEAR if image.is_stretched else Stretch.ASINH
+    return Stretch.LINEAR if image.is_stretched and not image.is_solar else Stretch.ASINH
 
 
 def render(image: Image, stretch: Stretch, band: int | None = None) -> Bytes:
     """(height, width, 3) RGB of one band, or of all in colour. Blank pixels are black."""
-    planes = image.pixels[band : band + 1] if band is not None else _three_at_most(image.pixels)
+    if image.is_solar:
+        return _solar(image, stretch, image.bands[-1 if band is None else band])
+    planes = image.pixels[band : band + 1] if band is not None else as_colour(image.pixels)
     if image.is_stretched and stretch is Stretch.LINEAR:
         levels = planes
     else:
@@ -35,10 +41,41 @@ def render(image: Image, stretch: Stretch, band: int | None = None) -> Bytes:
     return np.ascontiguousarray(np.broadcast_to(red_first, (*red_first.shape[:2], 3)))
 
 
+def as_fed(planes: Floats, bands: tuple[str, ...]) -> Bytes:
+    """A network's input as RGB. On a solar one, the field's colours are darkened by the spots."""
+    if bands[-1] == MAGNETOGRAM:
+        shade = 1 - planes[0].clip(0, 1) * 0.7 if len(planes) > 1 else np.ones_like(planes[0])
+        return np.asarray(_diverging(planes[-1]) * shade[..., None], np.uint8)
+    return render(Image((255 * as_colour(planes)).clip(0, 255), ("",), True), Stretch.LINEAR)
+
+
+def _solar(image: Image, stretch: Stretch, channel: str) -> Bytes:
+    """The field's scale is symmetric, so that zero is always white."""
+    if channel == MAGNETOGRAM:
+        gauss = field_of(image)
+        strongest = STRONG_GAUSS / (8 if stretch is Stretch.ZSCALE else 1)
+        return _diverging(softened(gauss) if stretch is Stretch.ASINH else gauss / strongest)
+    plane = image.pixels[image.bands.index(channel)]
+    quiet = float(np.median(plane[plane > 0])) if (plane > 0).any() else 1.0
+    darkest = 0.7 if stretch is Stretch.ZSCALE else 0.1
+    level = np.nan_to_num((plane / quiet - darkest) / (1.15 - darkest)).clip(0, 1)
+    return np.asarray(level[..., None] * _SUNLIGHT, np.uint8)
+
+
+def _diverging(values: Floats) -> Bytes:
+    """From blue at -1 through white to red at 1."""
+    level = np.nan_to_num(values).clip(-1, 1)[..., None]
+    colour = 255 + np.abs(level) * (np.where(level > 0, _POSITIVE, _NEGATIVE) - 255)
+    return np.asarray(colour * np.isfinite(values)[..., None], np.uint8)
+
+
 def thumbnail(image: Image) -> bytes:
     """A JPEG. The same stretch on fewer pixels is much faster, so it shrinks first."""
     small = Image(shrunk(image.pixels, 2 * THUMBNAIL_SIDE), image.bands, image.is_stretched)
-    picture = PIL.Image.fromarray(render(small, natural_stretch(small)))
+    shown = render(small, natural_stretch(small))
+    if small.is_solar and len(small.bands) > 1:  # the spots, tinted by their field
+        shown = (shown * (render(small, Stretch.LINEAR, 0)[..., :1] / 400 + 0.36)).astype(np.uint8)
+    picture = PIL.Image.fromarray(shown)
     picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), PIL.Image.Resampling.BILINEAR)
     stream = io.BytesIO()
     picture.save(stream, "JPEG", quality=88)
@@ -47,14 +84,6 @@ def thumbnail(image: Image) -> bytes:
 
 def from_thumbnail(jpeg: bytes) -> Bytes:
     return np.asarray(PIL.Image.open(io.BytesIO(jpeg), formats=("JPEG",)).convert("RGB"))
-
-
-def _three_at_most(pixels: Floats) -> Floats:
-    if len(pixels) in (1, 3):
-        return pixels
-    if len(pixels) == 2:
-        return np.stack([pixels[0], pixels.mean(axis=0), pixels[1]])
-    return np.stack([third.mean(axis=0) for third in np.array_split(pixels, 3)])
 
 
 def _stretched(planes: Floats, stretch: Stretch) -> Floats:

@@ -6,12 +6,14 @@ import numpy as np
 from scipy import ndimage
 
 from astroclf_core.domain.arrays import Floats
-from astroclf_core.domain.errors import UnusableObject
 from astroclf_core.domain.image import Image
-from astroclf_core.imaging.sky import shrunk, sky_and_noise
+from astroclf_core.imaging.cropping import Window
+from astroclf_core.imaging.levels import levelled
+from astroclf_core.imaging.sky import shrunk
+from astroclf_core.imaging.solar import by_polarity
 
 _LONGEST_SIDE = 160
-_SHORTEST_SIDE = 5
+_SOLAR_SIDE = 96
 _RINGS = 12
 _CIRCLES_PER_RING = 3
 _ANGLES = 64
@@ -40,23 +42,9 @@ def polar_features(image: Image) -> Floats:
 
 
 def _levelled(image: Image) -> Floats:
-    """Sky at 0 and the object's peak near 1, on a scale that shows faint and bright parts."""
-    planes: Floats = shrunk(image.pixels, _LONGEST_SIDE)
-    if min(planes.shape[1:]) < _SHORTEST_SIDE:
-        raise UnusableObject("the image is too small or too narrow")
-    if not np.isfinite(planes).any():
-        raise UnusableObject("every pixel is blank")
-    skies, noises = np.array([sky_and_noise(plane) for plane in planes], np.float32).T
-    planes = planes - skies[:, None, None]
-    np.nan_to_num(planes, copy=False)
-    if image.is_stretched:
-        return np.asarray(planes / 255)
-    _, height, width = planes.shape
-    middle = np.abs(planes[:, height // 4 : -(height // 4), width // 4 : -(width // 4)])
-    peak = float(middle.mean(axis=0).max()) or float(np.abs(planes).max()) or 1.0
-    softening = max(3 * float(noises.mean()), peak / 300)
-    stretched: Floats = np.arcsinh(planes / softening) / np.float32(np.arcsinh(peak / softening))
-    return stretched
+    if image.is_solar:  # a region fills a patch of any shape, so none of it may be cut off
+        return Window(max(image.pixels.shape[1:])).of(by_polarity(image), _SOLAR_SIDE)
+    return levelled(shrunk(image.pixels, _LONGEST_SIDE), image.is_stretched)
 
 
 @cache

@@ -21,6 +21,15 @@ def sky_and_noise(plane: Floats) -> tuple[float, float]:
     return float(sky), float(sky - low)
 
 
+def as_colour(pixels: Floats) -> Floats:
+    """Any number of bands as three, or one as it is."""
+    if len(pixels) in (1, 3):
+        return pixels
+    if len(pixels) == 2:
+        return np.stack([pixels[0], pixels.mean(axis=0), pixels[1]])
+    return np.stack([third.mean(axis=0) for third in np.array_split(pixels, 3)])
+
+
 def shrunk(pixels: Floats, longest_side: int) -> Floats:
     """Block averages of (bands, height, width), centred, with no side over `longest_side`."""
     _, height, width = pixels.shape

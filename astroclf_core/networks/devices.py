@@ -1,32 +1,52 @@
-"""Where a network runs, and in what precision."""
+"""Where a network runs, and in what precision and memory layout."""
 
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 import torch
+from torch import nn
 
 from astroclf_core.domain.errors import SettingError
 
 
-def pick_device(name: str) -> torch.device:
+class Hardware(NamedTuple):
+    device: torch.device
+    half: torch.dtype | None
+    """The 16-bit type that it computes natively. Emulated, such a type is slower than float32."""
+
+    def mixed_precision(self) -> AbstractContextManager[object]:
+        kind = "cuda" if self.device.type == "cuda" else "cpu"
+        return torch.autocast(kind, self.half or torch.bfloat16, enabled=self.half is not None)
+
+    def place(self, network: nn.Module) -> nn.Module:
+        network.to(self.device)
+        for parameter in network.parameters():
+            parameter.data = self.laid_out(parameter.data)
+        return network
+
+    def laid_out(self, tensor: torch.Tensor) -> torch.Tensor:
+        """Channels-last suits oneDNN and tensor cores. On other hardware it only costs copies."""
+        gains = self.device.type == "cpu" or self.half is not None
+        is_image = tensor.ndim == 4
+        return (
+            tensor.contiguous(memory_format=torch.channels_last) if gains and is_image else tensor
+        )
+
+
+def pick_hardware(name: str) -> Hardware:
     """`auto` prefers CUDA, then Apple's MPS, then the CPU."""
     present = {
         "cuda": torch.cuda.device_count(),
         "mps": int(torch.backends.mps.is_available()),
         "cpu": 1,
     }
-    device = torch.device(
-        next(kind for kind in present if present[kind]) if name == "auto" else name
-    )
+    device = torch.device(next(k for k in present if present[k]) if name == "auto" else name)
     if (device.index or 0) >= present[device.type]:
         raise SettingError(f"device '{name}' is not available on this computer")
-    return device
-
-
-def mixed_precision(device: torch.device, wanted: bool = True) -> AbstractContextManager[object]:
-    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+    half = None
     if device.type == "cuda":
-        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        is_native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    kind = "cuda" if device.type == "cuda" else "cpu"
-    return torch.autocast(kind, torch.bfloat16, enabled=wanted and is_native)
+        generation = torch.cuda.get_device_capability(device)[0]
+        half = torch.bfloat16 if generation >= 8 else torch.float16 if generation == 7 else None
+    elif device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        half = torch.bfloat16
+    return Hardware(device, half)

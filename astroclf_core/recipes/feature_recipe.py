@@ -11,10 +11,10 @@ import numpy as np
 
 from astroclf_core.domain.arrays import Bools, Floats, Ints
 from astroclf_core.evaluation.calibration import Calibration, calibrate
-from astroclf_core.evaluation.splits import Fold
+from astroclf_core.evaluation.splits import DEFAULT_SPLIT, Fold
 from astroclf_core.jobs import Job, in_threads
 from astroclf_core.recipes.classifier import Classifier, Member, Transform, blend, standardiser
-from astroclf_core.recipes.features import Features
+from astroclf_core.recipes.features import Features, check_trainable
 from astroclf_core.recipes.protocol import Model, ModelState, Objects, Output, Task, Trained
 
 _POPULATION_SAMPLE = 4000
@@ -32,6 +32,8 @@ class Examples(NamedTuple):
 
 
 class FeatureRecipe(ABC):
+    default_split = DEFAULT_SPLIT
+
     @abstractmethod
     def features(self, objects: Objects, settings: Any, job: Job) -> Features: ...
 
@@ -50,9 +52,13 @@ class FeatureRecipe(ABC):
     def is_calibrated(self, settings: Any) -> bool:
         return False
 
+    def refusals(self, trained_on: Floats, features: Floats) -> dict[int, str]:
+        """Why a model that trained on the first cannot judge some rows of the second."""
+        return {}
+
     def train(self, task: Task, settings: Any, job: Job) -> Trained:
         features = self.features(task.labelled, settings, job)
-        features.check_trainable(task.targets)
+        check_trainable(task.targets, features.problems)
         values, parents, by_age = self.examples(task, features, settings, job)
         bags, kept = _bags(task, parents, len(features.usable))
         targets = task.targets[parents]
@@ -157,8 +163,10 @@ class FeatureModel:
     def predict(self, objects: Objects, job: Job) -> Output:
         features = self.recipe.features(objects, self.settings, job)
         probabilities = self.calibration.apply(_probabilities(self.classifiers, features.values))
+        problems = {**self.recipe.refusals(self.values, features.values), **features.problems}
+        probabilities[list(problems)] = np.nan
         embedding = self.classifiers[0].transform(features.values)
-        return Output(probabilities, embedding, features.problems, features.reduced_chi2)
+        return Output(probabilities, embedding, problems, features.reduced_chi2)
 
     def state(self) -> ModelState:
         members = [(bag, m) for bag, each in enumerate(self.classifiers) for m in each.members]

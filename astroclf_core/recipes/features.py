@@ -1,6 +1,6 @@
 """Measured features as one table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +27,14 @@ class Features(NamedTuple):
 
     @property
     def usable(self) -> Ints:
-        return np.delete(np.arange(len(self.values)), list(self.problems))
+        return usable_rows(len(self.values), self.problems)
 
-    def check_trainable(self, targets: Ints) -> None:
-        if len(np.unique(targets[self.usable])) < 2:
-            cause = next(iter(self.problems.values()))
-            raise AstroclfError(f"too few of the labelled objects can be used: {cause}")
+
+def usable_rows(count: int, problems: Mapping[int, str]) -> Ints:
+    return np.delete(np.arange(count), list(problems))
+
+
+def check_trainable(targets: Ints, problems: Mapping[int, str]) -> None:
+    if problems and len(np.unique(targets[usable_rows(len(targets), problems)])) < 2:
+        cause = next(iter(problems.values()))
+        raise AstroclfError(f"too few of the labelled objects can be used: {cause}")

@@ -43,6 +43,7 @@ def save_model(path: Path, saved: SavedModel) -> None:
         "class_counts": saved.class_counts,
         "trained_on": sorted(saved.trained_on),
         "versions": saved.versions,
+        "facts": state.facts,
     }
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr("manifest.json", json.dumps(manifest, indent=1))
@@ -74,7 +75,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> SavedModel:
     is_same_version = manifest["versions"].get("scikit-learn") == version("scikit-learn")
     if is_same_version and "estimators.skops" in archive.namelist():
         estimators = load_estimators(archive.read("estimators.skops"))
-    state = ModelState(safetensors.numpy.load(archive.read("model.safetensors")), estimators)
+    arrays = safetensors.numpy.load(archive.read("model.safetensors"))
+    state = ModelState(arrays, estimators, manifest["facts"])
     return SavedModel(
         kind,
         plan,

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from astroclf_core.domain.arrays import Floats, Ints
-from astroclf_core.domain.errors import SettingError
-from astroclf_core.domain.labels import class_identity
+from astroclf_core.domain.labels import class_index
 from astroclf_core.jobs import Job
 from astroclf_core.recipes.protocol import Model, ModelState, Objects, Output, Task, Trained
 
@@ -31,10 +30,7 @@ def train_against_rest(target_class: str, task: Task, train: Callable[[Task], Tr
     """With no `target_class`, this is plain training."""
     if not target_class:
         return train(task)
-    identities = [class_identity(name) for name in task.classes]
-    if class_identity(target_class) not in identities:
-        raise SettingError(f"target_class={target_class}: the labels are {', '.join(task.classes)}")
-    is_target = np.array(identities) == class_identity(target_class)
+    is_target = np.arange(len(task.classes)) == class_index(target_class, task.classes)
 
     def spread(targets: Ints) -> Floats:
         rest = (np.bincount(targets, minlength=len(is_target)) + 1e-6) * ~is_target
@@ -46,7 +42,7 @@ def train_against_rest(target_class: str, task: Task, train: Callable[[Task], Tr
     tested: list[Floats] = [
         probabilities @ spread(task.targets[fold.train]) for fold, probabilities in pairs
     ]
-    return Trained(_TwoWayModel(trained.model, spread(task.targets)), tested)
+    return trained._replace(model=_TwoWayModel(trained.model, spread(task.targets)), tested=tested)
 
 
 def restore_against_rest(model: Model, state: ModelState) -> Model:

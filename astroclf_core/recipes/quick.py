@@ -1,21 +1,30 @@
 """`quick`: polar features and kernel logistic regression. It needs no download."""
 
+import numpy as np
 from pydantic import Field
 
 from astroclf_core.domain.arrays import Floats, Ints
-from astroclf_core.domain.image import Image
+from astroclf_core.domain.image import Image, kind_mismatch
 from astroclf_core.domain.objects import Kind
 from astroclf_core.jobs import Job
-from astroclf_core.recipes.classifier import Member, softly_balanced
+from astroclf_core.recipes.classifier import Member, Transform, softly_balanced, standardiser
 from astroclf_core.recipes.feature_recipe import FeatureRecipe
 from astroclf_core.recipes.features import Features
+from astroclf_core.recipes.frozen_encoder import frozen_embedding
 from astroclf_core.recipes.protocol import Objects, Settings
 from astroclf_core.recipes.steps import Step
 
 FEATURE_COUNT = 580
 
+_EMBEDDING_SHARE = 0.4
+_KINDS = 2
+"""Before the features: whether the image is a stretched picture, and whether it has colours."""
+
 
 class QuickSettings(Settings):
+    encoder: str = Field(
+        "", description="A pretrained encoder whose embedding is added, as efficientnet_b0.ra_in1k."
+    )
     flexibility: float = Field(
         30.0, gt=0, le=1e4, description="Higher follows the labels more closely; lower smooths."
     )
@@ -35,8 +44,39 @@ class Quick(FeatureRecipe):
     settings: type[Settings] = QuickSettings
 
     def features(self, objects: Objects, settings: QuickSettings, job: Job) -> Features:
-        step = Step("Measuring images", "polar 1", _measure)
-        return Features.stack(objects.measure(step, job), FEATURE_COUNT)
+        step = Step("Measuring images", "polar 2", _measure)
+        polar = Features.stack(objects.measure(step, job), _KINDS + FEATURE_COUNT)
+        if not settings.encoder:
+            return polar
+        embedded = frozen_embedding(objects, settings.encoder, job)
+        values, problems = (
+            np.hstack([polar.values, embedded.values]),
+            embedded.problems | polar.problems,
+        )
+        values[list(problems)] = np.nan
+        return Features(values, problems)
+
+    def transform(self, settings: QuickSettings, features: Floats) -> Transform:
+        standardised = standardiser(features[:, _KINDS:])
+        added = features.shape[1] - _KINDS - FEATURE_COUNT
+        # However long the embedding is, it gets a set share of the kernel's distance.
+        shares = np.array([1 - _EMBEDDING_SHARE, _EMBEDDING_SHARE] if added else [1, 0])
+        counts = np.array([FEATURE_COUNT, added])
+        gains = np.repeat(np.sqrt(shares * counts.sum() / counts.clip(1)), counts).astype(
+            np.float32
+        )
+        return lambda values: standardised(values[:, _KINDS:]) * gains
+
+    def refusals(self, trained_on: Floats, features: Floats) -> dict[int, str]:
+        is_new_kind, is_new_colour = (~np.isin(features[:, n], trained_on[:, n]) for n in (0, 1))
+        grey = "it has one band, and the model trained on several"
+        return {
+            **dict.fromkeys(np.flatnonzero(is_new_colour & (features[:, 1] == 0)).tolist(), grey),
+            **{
+                int(row): kind_mismatch(bool(features[row, 0]))
+                for row in np.flatnonzero(is_new_kind)
+            },
+        }
 
     def members(
         self, settings: QuickSettings, seed: int, features: Floats, targets: Ints
@@ -55,4 +95,4 @@ class Quick(FeatureRecipe):
 def _measure(image: Image, extras: Floats) -> Floats:
     from astroclf_core.imaging.polar import polar_features
 
-    return polar_features(image)
+    return np.append([image.is_stretched, len(image.bands) > 1], polar_features(image))

@@ -8,12 +8,25 @@ from pydantic import ValidationError
 from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.objects import Kind
 from astroclf_core.recipes.curve_cnn import CurveCnn
+from astroclf_core.recipes.dual_model import DualModel
+from astroclf_core.recipes.finetune import Finetune
+from astroclf_core.recipes.gmc_net import GmcNet
 from astroclf_core.recipes.gp_ensemble import GpEnsemble
 from astroclf_core.recipes.protocol import Recipe, Settings
 from astroclf_core.recipes.quick import Quick
+from astroclf_core.recipes.splus_stack import SplusStack
 from astroclf_core.recipes.wavelet_forest import WaveletForest
 
-_ALL: tuple[Recipe, ...] = (Quick(), GpEnsemble(), WaveletForest(), CurveCnn())
+_ALL: tuple[Recipe, ...] = (
+    Quick(),
+    Finetune(),
+    GmcNet(),
+    SplusStack(),
+    DualModel(),
+    GpEnsemble(),
+    WaveletForest(),
+    CurveCnn(),
+)
 RECIPES = {recipe.name: recipe for recipe in _ALL}
 
 

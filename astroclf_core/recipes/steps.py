@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,9 @@ import numpy as np
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError, UnusableObject
 from astroclf_core.domain.lightcurve import LightCurve
-from astroclf_core.formats.readers import file_hash, read_image
+from astroclf_core.formats.channels import Part
+from astroclf_core.formats.joined import read_parts
+from astroclf_core.formats.readers import file_hash
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,12 @@ class Step:
     """Objects to a task: about a tenth of a second's work."""
 
 
-class ImageFile(NamedTuple):
-    path: Path
-    hash: str
+class ImageFiles(NamedTuple):
+    parts: Sequence[Part]
+    hashes: Sequence[str]
 
 
-Input = tuple[ImageFile | LightCurve, Floats]
+Input = tuple[ImageFiles | LightCurve, Floats]
 
 
 def measure_batch(step: Step, inputs: Sequence[Input]) -> list[bytes | str | FileError]:
@@ -46,9 +47,10 @@ def measure_batch(step: Step, inputs: Sequence[Input]) -> list[bytes | str | Fil
     return results
 
 
-def _loaded(source: ImageFile | LightCurve) -> Any:
+def _loaded(source: ImageFiles | LightCurve) -> Any:
     if isinstance(source, LightCurve):
         return source
-    if file_hash(source.path) != source.hash:
-        raise FileError(source.path, "it has changed; import it again")
-    return read_image(source.path)
+    for part, digest in zip(*source, strict=True):
+        if file_hash(part.path) != digest:
+            raise FileError(part.path, "it has changed; import it again")
+    return read_parts(source.parts)

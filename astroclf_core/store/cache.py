@@ -1,6 +1,6 @@
 """Results of expensive steps, by content and settings. The file may be deleted at any time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,6 +21,8 @@ _results = Table(
 
 Result = bytes | str
 """The value, or why the object has none."""
+Stow = Callable[[list[bytes]], list[bytes]]
+"""Puts large values elsewhere while the cache is locked, and says where."""
 
 
 class Cache:
@@ -31,13 +33,18 @@ class Cache:
         rows = self._database.rows_among(select(_results), _results.c.key, keys)
         return {key: problem or value for key, problem, value in rows}
 
-    def put(self, results: Mapping[str, Result]) -> None:
-        rows = [
-            (key, result, None) if isinstance(result, str) else (key, None, result)
-            for key, result in results.items()
-        ]
+    def put(self, results: Mapping[str, Result], stow: Stow | None = None) -> dict[str, Result]:
+        """Returns what was stored."""
+        values = {key: each for key, each in results.items() if isinstance(each, bytes)}
         with self._database.writing() as connection:
+            if stow:
+                values = dict(zip(values, stow(list(values.values())), strict=True))
+            rows = [
+                (key, each, None) if isinstance(each, str) else (key, None, values[key])
+                for key, each in results.items()
+            ]
             put_rows(connection, _results, rows)
+        return {**results, **values}
 
 
 @contextmanager

@@ -71,3 +71,16 @@ def object_values(database: Database, key: int) -> dict[Column, CatalogueValue]:
         for column_id, number, text in database.rows_among(statement, cells.c.column_id, known)
         if (number, text) != (None, None)
     }
+
+
+def alike_in_order(database: Database, key: int, shared: str, order: str) -> list[int]:
+    """The objects that share one's text in a column, sorted by another column."""
+    ids = {column.name: column_id for column_id, column in all_columns(database).items()}
+    value = column_values(database, ids[shared], [key]).get(key) if shared in ids else None
+    if value is None:
+        return []
+    cell = cells.c.text if isinstance(value, str) else cells.c.number
+    statement = select(cells.c.object).where(cells.c.column_id == ids[shared], cell == value)
+    keys = [each for (each,) in database.scan(statement, cells.c.object)]
+    places = column_values(database, ids.get(order, 0), keys)
+    return sorted(keys, key=lambda each: str(places.get(each, "")))

@@ -29,6 +29,7 @@ class StoredFile(NamedTuple):
     hash: str
     size: int
     modified_ns: int
+    channel: str
 
 
 _OBJECTS = select(*(objects.c[name] for name in StoredObject._fields))
@@ -66,7 +67,7 @@ def put_objects(connection: Connection, stored: Iterable[StoredObject]) -> None:
     if rows := list(map(tuple, stored)):
         connection.exec_driver_sql(
             "INSERT INTO objects (key, id, name, content_hash, ra, dec) VALUES (?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT (key) DO UPDATE SET id = excluded.id, "
+            "ON CONFLICT (key) DO UPDATE SET id = excluded.id, name = excluded.name, "
             "content_hash = excluded.content_hash, ra = excluded.ra, dec = excluded.dec",
             rows,
         )
@@ -92,7 +93,8 @@ def files_at(database: Database, paths: Iterable[str]) -> Iterator[StoredFile]:
 
 def files_of(connection: Connection, keys: list[int]) -> dict[int, list[StoredFile]]:
     found: dict[int, list[StoredFile]] = {}
-    for row in connection.execute(select(files).where(among(files.c.object, keys))):
+    statement = select(files).where(among(files.c.object, keys)).order_by(files.c.channel)
+    for row in connection.execute(statement):
         found.setdefault(row.object, []).append(StoredFile._make(row))
     return found
 

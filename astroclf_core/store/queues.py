@@ -54,7 +54,7 @@ def _membership(query: Query) -> ColumnElement[bool]:
             return (
                 select(run_labels.c.object)
                 .where(run_labels.c.run == query.run, run_labels.c.object == objects.c.key)
-                .where(run_labels.c.is_scored)
+                .where(run_labels.c.is_scored, run_labels.c.fold.is_not(None))
                 .where(run_labels.c.class_id == _class_id(query.class_name))
                 .where(run_labels.c.predicted_id == _class_id(query.predicted))
                 .exists()

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 
 from astroclf_core.domain.runs import Run, RunPlan, RunStatus
 from astroclf_core.jobs import batches
+from astroclf_core.store import tables
 from astroclf_core.store.classes import class_names
 from astroclf_core.store.database import PAGE_ROWS, Database, put_rows
 from astroclf_core.store.settings import put_setting
@@ -76,6 +77,8 @@ def _run_from(row: Any, names: Mapping[int, str]) -> Run:
         last_edit=row.last_edit,
         error=row.error,
         imported_from=row.imported_from,
+        parameters=row.parameters,
+        notes=tuple(row.notes or ()),
     )
 
 
@@ -99,3 +102,13 @@ def labels_of_run(database: Database, run: int) -> dict[int, RunLabel]:
     statement = select(*list(run_labels.c)[1:]).where(run_labels.c.run == run)
     rows = database.scan(statement, run_labels.c.object)
     return {row[0]: RunLabel._make(row) for row in rows}
+
+
+def put_run_details(database: Database, run: int, details: dict[str, Any]) -> None:
+    with database.writing(tables.run_details) as connection:
+        connection.execute(tables.run_details.insert(), {"run": run, "details": details})
+
+
+def run_details(database: Database, run: int) -> dict[str, Any]:
+    stored = tables.run_details
+    return database.scalar(select(stored.c.details).where(stored.c.run == run)) or {}

@@ -61,6 +61,7 @@ files = Table(
     Column("hash", Text, nullable=False),
     Column("size", Integer, nullable=False),
     Column("modified_ns", Integer, nullable=False),
+    Column("channel", Text, nullable=False),  # empty unless several files make the image
     sqlite_with_rowid=False,
 )
 
@@ -132,6 +133,8 @@ runs = Table(
     Column("last_edit", Integer, nullable=False),
     Column("error", Text),
     Column("imported_from", Text),
+    Column("parameters", Integer),
+    Column("notes", JSON),
 )
 
 # SQLite has no foreign keys across databases, so the bulk tables hold plain numbers.
@@ -151,6 +154,15 @@ photometry = Table(
     Column("bands", Text, nullable=False),  # one name a line
     Column("is_calibrated", Boolean, nullable=False),
     Column("points", LargeBinary, nullable=False),
+    schema=BULK,
+)
+
+# A run's epochs, and its ROC and precision-recall curves.
+run_details = Table(
+    "run_details",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("details", JSON, nullable=False),
     schema=BULK,
 )
 

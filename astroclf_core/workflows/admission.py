@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.labels import folded
 from astroclf_core.domain.lightcurve import LightCurve
-from astroclf_core.domain.objects import CatalogueValue, Column, Position
+from astroclf_core.domain.objects import CatalogueValue, Column, Kind, Position
+from astroclf_core.formats.joined import joint_hash
+from astroclf_core.formats.names import split_name
 from astroclf_core.project import Project
 from astroclf_core.store import bulk, columns, objects
 from astroclf_core.store.objects import StoredFile, StoredObject
@@ -39,10 +41,23 @@ class ImportReport:
     """Objects left as they were, because their files give different labels."""
     renamed: dict[Path, str] = field(default_factory=dict)
     """Files whose id was taken by a different file, with the id that they got."""
+    incomplete: dict[Path, tuple[str, ...]] = field(default_factory=dict)
+    """Files that came without a partner, with the channels that their objects lack."""
 
     @property
     def read(self) -> int:
         return self.added + self.updated + self.unchanged
+
+    def details(self) -> list[str]:
+        return [
+            *(f"skipped: {error}" for error in self.skipped),
+            *(f"conflicting labels: {conflict}" for conflict in self.conflicts),
+            *(f"id taken: {path} is now {id_}" for path, id_ in self.renamed.items()),
+            *(
+                f"missing partner: {path} has no {' or '.join(lacks)} file"
+                for path, lacks in self.incomplete.items()
+            ),
+        ]
 
     def describe(self) -> str:
         counts = {
@@ -51,6 +66,7 @@ class ImportReport:
             "labelled": self.labelled,
             "kept the label that they had": self.protected,
             "renamed to keep ids distinct": len(self.renamed),
+            "without a partner file": len(self.incomplete),
             "with conflicting labels": len(self.conflicts),
             "skipped": len(self.skipped),
         }
@@ -72,7 +88,9 @@ class Admission:
         self._project, self._connection, self._report = project, connection, report
         self._first_new_key = first_new_key
         self._next_key = objects.next_key(connection)
-        known = objects.objects_named(connection, [folded(arrival.name) for arrival in arrivals])
+        known = objects.objects_named(
+            connection, [name for each in arrivals for name in _names(each)]
+        )
         self._namesakes: defaultdict[str, dict[int, StoredObject]] = defaultdict(dict)
         for stored in known:
             self._namesakes[stored.name][stored.key] = stored
@@ -82,13 +100,27 @@ class Admission:
         self._contents: dict[int, bytes | LightCurve] = {}
         self._values: defaultdict[str, dict[int, CatalogueValue]] = defaultdict(dict)
 
-    def admit(self, arrival: Arrival, stamp: FileStamp) -> int:
+    def admit(self, arrival: Arrival, stamps: Sequence[FileStamp]) -> int:
         """The key of the object that the arrival is, or has become."""
-        known = self._recognise(arrival, stamp)
+        known = self._recognise(arrival, stamps)
+        if (
+            known
+            and len(arrival.parts) < len(self._files[known.key])
+            and arrival.kind is Kind.IMAGE
+        ):
+            self._report.unchanged += 1  # a copy of one channel takes nothing from the whole
+            return known.key
+        if known and known.name != folded(arrival.name) and not self._is_taken(arrival.name):
+            # A lone band has been joined by the others.
+            self._put(known := known._replace(id=arrival.name, name=folded(arrival.name)))
         content = arrival.content
         if known and isinstance(content, LightCurve):
             content = self._curves[known.key].extended_by(content)
-        digest = content.fingerprint if isinstance(content, LightCurve) else arrival.file_hash
+        digest = (
+            content.fingerprint
+            if isinstance(content, LightCurve)
+            else joint_hash(arrival.parts, arrival.hashes)
+        )
         if known is None:
             known = self._create(arrival, digest)
             self._report.added += 1
@@ -104,7 +136,7 @@ class Admission:
                 self._curves[known.key] = content
         for name, value in arrival.values.items():
             self._values[name][known.key] = value
-        self._link(known.key, arrival, stamp)
+        self._link(known.key, arrival, stamps)
         return known.key
 
     def store(self) -> None:
@@ -117,13 +149,15 @@ class Admission:
         for name, values in self._values.items():
             columns.put_column(connection, Column(name, _all_numbers(values)), values)
 
-    def _recognise(self, arrival: Arrival, stamp: FileStamp) -> StoredObject | None:
+    def _recognise(self, arrival: Arrival, stamps: Sequence[FileStamp]) -> StoredObject | None:
+        paths = {stamp.path for stamp in stamps}
+        for name in _names(arrival):
+            for stored in self._namesakes[name].values():
+                if any(file.path in paths for file in self._files[stored.key]):
+                    return stored
         namesakes = self._namesakes[folded(arrival.name)].values()
         for stored in namesakes:
-            if any(file.path == stamp.path for file in self._files[stored.key]):
-                return stored
-        for stored in namesakes:
-            if any(file.hash == arrival.file_hash for file in self._files[stored.key]):
+            if {file.hash for file in self._files[stored.key]}.issuperset(arrival.hashes):
                 return stored
         if isinstance(arrival.content, LightCurve):
             for stored in namesakes:
@@ -173,13 +207,28 @@ class Admission:
     def _put(self, stored: StoredObject) -> None:
         self._changed[stored.key] = self._namesakes[stored.name][stored.key] = stored
 
-    def _link(self, key: int, arrival: Arrival, stamp: FileStamp) -> None:
-        file = StoredFile(key, stamp.path, arrival.file_hash, stamp.size, stamp.modified_ns)
-        others = [other for other in self._files.get(key, ()) if other.path != stamp.path]
+    def _link(self, key: int, arrival: Arrival, stamps: Sequence[FileStamp]) -> None:
+        own = zip(stamps, arrival.hashes, arrival.parts, strict=True)
+        files = [
+            StoredFile(key, s.path, digest, s.size, s.modified_ns, p.channel)
+            for s, digest, p in own
+        ]
+        known, paths = self._files.get(key, []), {stamp.path for stamp in stamps}
+        others = [other for other in known if other.path not in paths]
         if isinstance(arrival.content, LightCurve):
-            self._files[key] = [*others, file]
-        elif not others or not self._project.absolute(others[0].path).exists():
-            self._files[key] = [file]  # an image follows its file when that has moved
+            self._files[key] = [*others, *files]
+        elif (
+            len(others) < len(known)
+            or not known
+            or not self._project.absolute(known[0].path).exists()
+        ):
+            self._files[key] = files  # an image follows its files when they have moved
+
+
+def _names(arrival: Arrival) -> list[str]:
+    """Its own, and those that its files had when they came alone."""
+    alone = (split_name(part.path.name)[0] for part in arrival.parts if part.channel)
+    return [folded(name) for name in (arrival.name, *alone)]
 
 
 def _all_numbers(values: Mapping[int, CatalogueValue]) -> bool:

@@ -20,7 +20,7 @@ def build_demo(
     folder: Path | str | None = None,
     kind: str = "galaxies",
     *,
-    count: int = 800,
+    count: int | None = None,
     job: Job | None = None,
 ) -> Path:
     """Build the demo in an empty folder, by default a temporary one, and return that folder.
@@ -28,7 +28,7 @@ def build_demo(
     A folder that already holds this demo is left as it is, with any labels given since.
     """
     if kind not in SIMULATORS:
-        raise SettingError(f"there is no '{kind}' demo; choose {' or '.join(SIMULATORS)}")
+        raise SettingError(f"there is no '{kind}' demo; choose from {', '.join(SIMULATORS)}")
     if folder is None:
         folder = Path(tempfile.mkdtemp(prefix="astroclf-")) / f"simulated-{kind}"
     folder = Path(folder)
@@ -41,7 +41,7 @@ def build_demo(
     project = Project.create(folder, SIMULATORS[kind].shares)
     try:
         with project:
-            _fill(project, kind, count, job or Job())
+            _fill(project, kind, count or SIMULATORS[kind].objects, job or Job())
     except BaseException as error:
         shutil.rmtree(folder, ignore_errors=True)  # it was empty, and half a demo blocks a new try
         if isinstance(error, OSError):

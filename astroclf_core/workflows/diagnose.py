@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astroclf_core.domain.arrays import Bools, Floats, Ints
-from astroclf_core.domain.errors import SettingError
-from astroclf_core.domain.labels import class_identity
+from astroclf_core.domain.labels import class_index
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.evaluation import selection
 from astroclf_core.jobs import batches
@@ -32,10 +31,7 @@ class HeldOutPredictions:
 
     def of_class(self, name: str) -> tuple[Bools, Floats]:
         """Which objects are labelled with the class, and each one's probability of it."""
-        identities = [class_identity(each) for each in self.classes]
-        if class_identity(name) not in identities:
-            raise SettingError(f"the run has no class '{name}'; it has {', '.join(self.classes)}")
-        index = identities.index(class_identity(name))
+        index = class_index(name, self.classes)
         return self.targets == index, self.probabilities[:, index]
 
     def by_threshold(self, name: str) -> selection.Selection:

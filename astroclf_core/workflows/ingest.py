@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from astroclf_core.domain.errors import FileError, SettingError, cause_of
-from astroclf_core.domain.labels import Label, Source, class_identity
+from astroclf_core.domain.labels import Label, Source, class_identity, folded
 from astroclf_core.domain.objects import Kind
+from astroclf_core.formats.channels import FileSet, Naming, class_folder
 from astroclf_core.formats.readers import Columns, checked_columns
 from astroclf_core.jobs import Job, batches, fan_out
 from astroclf_core.project import Project
@@ -32,6 +33,7 @@ def import_files(
     *,
     labels_from: LabelsFrom | None = None,
     columns: Columns | None = None,
+    channels: str | None = None,
     job: Job | None = None,
 ) -> ImportReport:
     """Add files and folders. What is known is left alone, and bad files are listed in the report.
@@ -40,29 +42,34 @@ def import_files(
     """
     if labels_from not in (None, "folders", "header"):
         raise SettingError(f"labels come from 'folders' or 'header', not '{labels_from}'")
-    job, columns = job or Job(), checked_columns(columns)
+    job, columns, naming = job or Job(), checked_columns(columns), Naming(channels)
     job.begin("Looking for files")
     files, problems = find_files(
         map(Path, [paths] if isinstance(paths, str | Path) else paths), job
     )
     report = ImportReport(skipped=problems)
     stamps = _stamps(project, files, report)
-    if labels_from is None and not columns:
-        stamps = _without_unchanged(project, stamps, report)
+    is_routine = labels_from is None and not columns and not channels
+    sources = _sources(project, naming, stamps, report, is_routine)
 
-    job.begin("Importing", len(stamps))
+    job.begin("Importing", len(sources))
     with project.database.reading() as connection:
         first_new_key = objects.next_key(connection)
     offered: _Offers = defaultdict(dict)
-    for arrivals in batches(_read(list(stamps), columns, report, job), _OBJECTS_PER_COMMIT):
+    for arrivals in batches(_read(sources, columns, report, job), _OBJECTS_PER_COMMIT):
         with project.database.writing() as connection:
             kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
             put_setting(connection, "kind", kind)
             admission = Admission(project, connection, arrivals, report, first_new_key)
             for arrival in _of_kind(kind, arrivals, report):
-                key = admission.admit(arrival, stamps[arrival.path])
-                if name := _label(arrival, labels_from):
-                    offered[key].setdefault(class_identity(name), (name, arrival.path))
+                key = admission.admit(arrival, [stamps[part.path] for part in arrival.parts])
+                for part in arrival.parts if labels_from else ():
+                    if (
+                        name := class_folder(part)
+                        if labels_from == "folders"
+                        else arrival.header_label
+                    ):
+                        offered[key].setdefault(class_identity(name), (name, part.path))
             admission.store()
     _apply_labels(project, offered, report)
     return report
@@ -96,23 +103,50 @@ def _stamps(project: Project, files: list[Path], report: ImportReport) -> dict[P
     return stamps
 
 
-def _without_unchanged(
-    project: Project, stamps: dict[Path, FileStamp], report: ImportReport
-) -> dict[Path, FileStamp]:
+def _sources(
+    project: Project,
+    naming: Naming,
+    stamps: dict[Path, FileStamp],
+    report: ImportReport,
+    is_routine: bool,
+) -> list[FileSet]:
+    """Routinely, only those with a new or changed file. Stored partners join them, and `stamps`."""
     stored = objects.files_at(project.database, (stamp.path for stamp in stamps.values()))
     known = Counter(FileStamp(file.path, file.size, file.modified_ns) for file in stored)
-    report.unchanged += sum(known[stamp] for stamp in stamps.values())
-    return {path: stamp for path, stamp in stamps.items() if stamp not in known}
+    fresh = {path for path, stamp in stamps.items() if stamp not in known or not is_routine}
+    given, partners = set(stamps), []
+    for names in batches(
+        (folded(name) for path in fresh for name in naming.former_names(path)), 10_000
+    ):
+        with project.database.reading() as connection:
+            keys = [each.key for each in objects.objects_named(connection, names)]
+            linked = objects.files_of(connection, keys).values()
+        partners += [project.absolute(file.path) for files in linked for file in files]
+    stamps |= _stamps(project, [path for path in partners if path not in given], ImportReport())
+    wanted = []
+    for source in naming.sources(stamps):
+        paths = [part.path for part in source.parts]
+        if not fresh.isdisjoint(paths):
+            wanted.append(source)
+        elif not given.isdisjoint(paths):
+            report.unchanged += known[stamps[paths[0]]]
+    return wanted
 
 
-def _read(files: list[Path], columns: Columns, report: ImportReport, job: Job) -> Iterator[Arrival]:
-    tasks = list(batches(files, _FILES_PER_TASK))
-    for results in fan_out(partial(read_batch, columns), tasks, len(tasks)):
-        for result in results:
+def _read(
+    sources: list[FileSet], columns: Columns, report: ImportReport, job: Job
+) -> Iterator[Arrival]:
+    tasks = list(batches(sources, _FILES_PER_TASK))
+    for task, results in zip(
+        tasks, fan_out(partial(read_batch, columns), tasks, len(tasks)), strict=True
+    ):
+        for source, result in zip(task, results, strict=True):
             if isinstance(result, FileError):
                 report.skipped.append(result)
-            else:
-                yield from result
+                continue
+            if source.missing and result[0].parts[0].channel:
+                report.incomplete[source.parts[0].path] = source.missing
+            yield from result
         job.advance(len(results))
 
 
@@ -120,9 +154,3 @@ def _of_kind(kind: Kind, arrivals: list[Arrival], report: ImportReport) -> list[
     for path in dict.fromkeys(arrival.path for arrival in arrivals if arrival.kind is not kind):
         report.skipped.append(FileError(path, f"this project holds only {kind.plural}"))
     return [arrival for arrival in arrivals if arrival.kind is kind]
-
-
-def _label(arrival: Arrival, labels_from: LabelsFrom | None) -> str | None:
-    if labels_from == "folders":
-        return arrival.path.parent.name.strip()
-    return arrival.header_label if labels_from == "header" else None

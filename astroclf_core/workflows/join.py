@@ -135,7 +135,14 @@ def _match_ids(table: Table, index: IdIndex, chosen: str | None) -> tuple[str | 
                 raise FileError(
                     table.path, f"both '{best}' and '{other}' may hold the ids; use --id-column"
                 )
-        return best, tried[best]
+        # A pair's two files may have a column each, with gaps.
+        gaps = {
+            row: each
+            for found in tried.values()
+            for row, each in found.items()
+            if not table.columns[best][row]
+        }
+        return best, tried[best] | gaps
     return None, {}
 
 

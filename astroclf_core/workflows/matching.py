@@ -8,6 +8,7 @@ import numpy as np
 
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.labels import folded
+from astroclf_core.formats.channels import without_channel
 from astroclf_core.formats.names import split_name
 from astroclf_core.store.objects import StoredObject
 
@@ -40,6 +41,7 @@ class IdIndex:
             return found
         parts = split_name(folded(cell).replace("\\", "/"))[0].split("/")
         spellings = ["/".join(parts[start:]) for start in range(len(parts))]
+        spellings += map(without_channel, spellings[:]) if split_name(cell)[1] else ()
         if whole := _WHOLE_FLOAT.fullmatch(cell):
             spellings.append(whole[1])
         return next((self._by_name[name] for name in spellings if name in self._by_name), [])

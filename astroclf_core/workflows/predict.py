@@ -44,6 +44,7 @@ def predict(
     model: int | Path | str | None = None,
     *,
     where: str = "",
+    device: str = "auto",
     job: Job | None = None,
 ) -> PredictionReport:
     """Predict the objects that pass `where`; the others keep the predictions that they have.
@@ -52,6 +53,7 @@ def predict(
     run trained on get the probabilities from the fold that held them out. No label changes.
     """
     job = job or Job()
+    job.place(device)
     job.begin("Predicting")
     run = _adopt(project, Path(model)) if isinstance(model, Path | str) else project.run(model)
     keys = project.select(Query(where=where))
@@ -62,7 +64,9 @@ def predict(
     needed = [
         key
         for key, digest in zip(keys, everything.fingerprints, strict=True)
-        if not (known := snapshot.get(key)) or known.fold is None or known.content_hash != digest
+        if not (known := snapshot.get(key))
+        or not known.predicted_id
+        or known.content_hash != digest
     ]
     report = PredictionReport(run.id, predicted=len(keys))
     if needed:

@@ -1,22 +1,31 @@
 """A project's objects as a recipe sees them, with the cache behind every expensive step."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 
 from astroclf_core.domain.arrays import Floats, Ints
-from astroclf_core.domain.errors import FileError, SettingError
+from astroclf_core.domain.errors import AstroclfError, FileError, SettingError
+from astroclf_core.domain.image import Image
 from astroclf_core.domain.objects import Kind
 from astroclf_core.jobs import Job, batches, fan_out
 from astroclf_core.lightcurves.bands import BandTable
 from astroclf_core.project import Project
-from astroclf_core.recipes.steps import ImageFile, Input, Step, measure_batch
+from astroclf_core.recipes.pixels import Pixels
+from astroclf_core.recipes.steps import ImageFiles, Input, Step, measure_batch
 from astroclf_core.store import columns, masks, objects
-from astroclf_core.store.cache import Result, open_cache
+from astroclf_core.store.cache import Result, Stow, open_cache
+from astroclf_core.store.encoders import find_encoder
+from astroclf_core.store.pixel_file import PixelFile
 
 _TASKS_PER_COMMIT = 20
+_COMPUTED_AT_ONCE = 4096
+_PIXELS_PER_COMMIT = 2**24
+_UNREADABLE = "file cannot be read: "
 
 
 class ProjectObjects:
@@ -62,9 +71,60 @@ class ProjectObjects:
         values = columns.column_values(self._project.database, column_id, self.keys)
         return np.array([values.get(key, np.nan) for key in self.keys], float)
 
+    def weights_at_hand(self, name: str) -> Path | None:
+        return find_encoder(name, self._project.weight_folders)
+
+    def some_images(self, count: int) -> list[Image]:
+        images, cause = [], "there are none"
+        for key in self.sample(20 * count).keys:
+            try:
+                images.append(self._project.image(key))
+            except FileError as error:
+                cause = str(error)
+            if len(images) == count:
+                break
+        if not images:
+            raise AstroclfError(f"no image can be read: {cause}")
+        return images
+
     def measure(self, step: Step, job: Job, extras: Floats | None = None) -> list[Floats | str]:
         extras = np.zeros((len(self), 0)) if extras is None else extras
-        prefix = hashlib.sha256(step.identity.encode()).hexdigest()[:16]
+        produce = partial(self._measured, step, extras, job)
+        return _decoded(
+            self._cached(step.identity, extras, produce, step.batch_size * _TASKS_PER_COMMIT)
+        )
+
+    def remembered(
+        self, identity: str, compute: Callable[["ProjectObjects"], Sequence[Floats | str]]
+    ) -> list[Floats | str]:
+        def produce(rows: list[int]) -> Iterator[Result]:
+            for batch in batches(rows, _COMPUTED_AT_ONCE):
+                for each in compute(self.take(np.array(batch))):
+                    yield each if isinstance(each, str) else each.astype("<f4").tobytes()
+
+        return _decoded(
+            self._cached(identity, np.zeros((len(self), 0)), produce, _COMPUTED_AT_ONCE)
+        )
+
+    def pixels(self, step: Step, shape: tuple[int, ...], job: Job) -> Pixels:
+        extras, folder = np.zeros((len(self), 0)), self._project.folder / "cache"
+        file = PixelFile(folder, _digest(step.identity), shape)
+        produce = partial(self._measured, step, extras, job)
+        at_once = max(_PIXELS_PER_COMMIT // math.prod(shape), 1)
+        results = self._cached(file.path.name, extras, produce, at_once, file.stored)
+        slots = [0 if isinstance(each, str) else int.from_bytes(each) for each in results]
+        problems = {row: each for row, each in enumerate(results) if isinstance(each, str)}
+        return Pixels(file.mapped(), np.array(slots, int), problems)
+
+    def _cached(
+        self,
+        identity: str,
+        extras: Floats,
+        produce: Callable[[list[int]], Iterator[Result | FileError]],
+        per_commit: int,
+        stow: Stow | None = None,
+    ) -> list[Result]:
+        prefix = _digest(identity)
         names = [
             f"{prefix} {content} {extra.tobytes().hex()}"
             for content, extra in zip(self.fingerprints, extras, strict=True)
@@ -72,25 +132,25 @@ class ProjectObjects:
         with open_cache(self._project.folder / "cache") as cache:
             results = cache.get(names)
             missing = [row for row, name in enumerate(names) if name not in results]
-            if missing:
-                job.begin(step.title, len(missing))
-            measured = zip(missing, self._measured(step, missing, extras, job), strict=True)
-            unreadable = {}
-            for batch in batches(measured, step.batch_size * _TASKS_PER_COMMIT):
-                fresh: dict[str, Result] = {}
-                for row, result in batch:
-                    if isinstance(result, FileError):  # not cached: the file may come back
-                        unreadable[names[row]] = f"file cannot be read: {result.cause}"
-                    else:
-                        fresh[names[row]] = result
-                cache.put(fresh)
-                results.update(fresh)
-        ordered = (results[name] if name in results else unreadable[name] for name in names)
-        return [each if isinstance(each, str) else np.frombuffer(each, "<f4") for each in ordered]
+            for batch in batches(zip(missing, produce(missing), strict=True), per_commit):
+                made = {
+                    names[row]: _UNREADABLE + each.cause if isinstance(each, FileError) else each
+                    for row, each in batch
+                }
+                # A file that cannot be read may come back, so that is not cached.
+                lasting = {
+                    n: r
+                    for n, r in made.items()
+                    if isinstance(r, bytes) or not r.startswith(_UNREADABLE)
+                }
+                results |= made | cache.put(lasting, stow)
+        return [results[name] for name in names]
 
     def _measured(
-        self, step: Step, rows: list[int], extras: Floats, job: Job
+        self, step: Step, extras: Floats, job: Job, rows: list[int]
     ) -> Iterator[Result | FileError]:
+        if rows:
+            job.begin(step.title, len(rows))
         tasks = (self._inputs(batch, extras) for batch in batches(rows, step.batch_size))
         for results in fan_out(partial(measure_batch, step), tasks, len(rows) // step.batch_size):
             job.advance(len(results))
@@ -101,10 +161,13 @@ class ProjectObjects:
         if project.kind is Kind.LIGHTCURVE:
             curves = project.curves(keys)
             return [(curves[self.keys[row]], extras[row]) for row in rows]
-        with project.database.reading() as connection:
-            linked = objects.files_of(connection, keys)
-        files = (linked[key][0] for key in keys)
-        return [
-            (ImageFile(project.absolute(file.path), file.hash), extras[row])
-            for row, file in zip(rows, files, strict=True)
-        ]
+        files = project.image_files(keys)
+        return [(ImageFiles(*files[self.keys[row]]), extras[row]) for row in rows]
+
+
+def _digest(identity: str) -> str:
+    return hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+
+def _decoded(results: list[Result]) -> list[Floats | str]:
+    return [each if isinstance(each, str) else np.frombuffer(each, "<f4") for each in results]

@@ -11,27 +11,42 @@ from astroclf_core.domain.errors import FileError, cause_of
 from astroclf_core.domain.image import Image
 from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
 from astroclf_core.domain.objects import CatalogueValue, Kind, Position
+from astroclf_core.formats.channels import FileSet, Part
+from astroclf_core.formats.joined import NotOneBand, read_parts
 from astroclf_core.formats.names import Format, split_name
 from astroclf_core.formats.readers import Columns, file_hash, read_file
+from astroclf_core.formats.solar import values_in_name
 from astroclf_core.imaging.display import thumbnail
 from astroclf_core.jobs import Job
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
-_PROJECT_PARTS = ("project.sqlite", "bulk.sqlite", "bands.toml", "models", "cache", "backups")
+_PROJECT_PARTS = (
+    "project.sqlite",
+    "bulk.sqlite",
+    "bands.toml",
+    "models",
+    "cache",
+    "backups",
+    "weights",
+)
 
 
 class Arrival(NamedTuple):
-    """One object as its file gives it."""
+    """One object as its files give it."""
 
-    path: Path
-    file_hash: str
+    parts: tuple[Part, ...]
+    hashes: tuple[str, ...]
     name: str
     content: bytes | LightCurve
     """An image's thumbnail, or the photometry."""
     position: Position | None
     header_label: str | None
     values: dict[str, CatalogueValue]
+
+    @property
+    def path(self) -> Path:
+        return self.parts[0].path
 
     @property
     def kind(self) -> Kind:
@@ -84,24 +99,42 @@ def _walk(
             _walk(folder / entry.name, found, problems, seen, job)
 
 
-def read_batch(columns: Columns, paths: Sequence[Path]) -> list[list[Arrival] | FileError]:
+def read_batch(columns: Columns, sources: Sequence[FileSet]) -> list[list[Arrival] | FileError]:
     results: list[list[Arrival] | FileError] = []
-    for path in paths:
+    for source in sources:
         try:
-            results.append(_arrivals(path, columns))
+            results.append(_arrivals(source, columns))
         except FileError as error:
             results.append(error)
     return results
 
 
-def _arrivals(path: Path, columns: Columns) -> list[Arrival]:
-    content, digest, stem = read_file(path, columns), file_hash(path), split_name(path.name)[0]
+def _arrivals(source: FileSet, columns: Columns) -> list[Arrival]:
+    parts, path = source.parts, source.parts[0].path
+    try:
+        content = read_parts(parts) if source.name else read_file(path, columns)
+    except NotOneBand:
+        return [each for part in parts for each in _arrivals(FileSet((Part(part.path),)), columns)]
+    hashes, stem = (
+        tuple(file_hash(part.path) for part in parts),
+        source.name or split_name(path.name)[0],
+    )
     if isinstance(content, Image):
-        picture = thumbnail(content)
-        return [Arrival(path, digest, stem, picture, content.position, content.header_label, {})]
+        values = {**content.values, **values_in_name(stem)}
+        return [
+            Arrival(
+                parts,
+                hashes,
+                stem,
+                thumbnail(content),
+                content.position,
+                content.header_label,
+                values,
+            )
+        ]
 
     def arrival(entry: CurveEntry) -> Arrival:
         name, values = entry.name or stem, dict(entry.values)
-        return Arrival(path, digest, name, entry.curve, entry.position, entry.header_label, values)
+        return Arrival(parts, hashes, name, entry.curve, entry.position, entry.header_label, values)
 
     return list(map(arrival, content))

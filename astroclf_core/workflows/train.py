@@ -1,44 +1,36 @@
 """Training a run on the current labels."""
 
 import platform
-import re
+import shutil
 import time
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import numpy as np
 
-from astroclf_core.domain.errors import (
-    AstroclfError,
-    Cancelled,
-    ProjectError,
-    SettingError,
-    cause_of,
-)
+from astroclf_core.domain.errors import AstroclfError, Cancelled, cause_of
 from astroclf_core.domain.labels import Source
 from astroclf_core.domain.query import Query, Queue
-from astroclf_core.domain.records import ObjectRecord
-from astroclf_core.domain.runs import Run, RunPlan, RunStatus
-from astroclf_core.evaluation.scores import evaluate_folds, pool_folds
-from astroclf_core.evaluation.splits import DEFAULT_SPLIT, check_split, joined_groups, make_folds
-from astroclf_core.jobs import Job
+from astroclf_core.domain.runs import WHOLE, Evaluation, Run, RunStatus
+from astroclf_core.evaluation.scores import Examiner, pool_folds
+from astroclf_core.jobs import Job, duration
 from astroclf_core.project import Project
+from astroclf_core.recipes.image_network import ImageNetworkRecipe
 from astroclf_core.recipes.model_file import SavedModel, save_model
-from astroclf_core.recipes.protocol import Recipe, Settings, Task
-from astroclf_core.recipes.registry import checked_settings, find_recipe
+from astroclf_core.recipes.network_settings import NetworkSettings
+from astroclf_core.recipes.protocol import Output, Trained
 from astroclf_core.review.novelty import Novelty
-from astroclf_core.store import classes, columns, labels, predictions, queues, runs
+from astroclf_core.store import classes, predictions, runs
+from astroclf_core.workflows.planning import Planned, plan_run
 from astroclf_core.workflows.predict import stored_predictions
 from astroclf_core.workflows.project_objects import ProjectObjects
 
 _RECORDED_LIBRARIES = (
     *("astroclf", "astropy", "george", "numpy", "pillow"),
-    *("pywavelets", "scikit-learn", "scipy", "torch"),
+    *("pywavelets", "scikit-learn", "scipy", "timm", "torch"),
 )
-_DEVICE = re.compile(r"auto|cpu|mps|cuda(:\d+)?")
 
 
 def train(
@@ -46,39 +38,24 @@ def train(
     recipe: str | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
-    where: str = "",
-    group: str | None = None,
-    split: str | None = None,
-    seed: int = 0,
     device: str = "auto",
     job: Job | None = None,
+    **choices: Any,
 ) -> Run:
     """Train on the labelled objects that pass `where`, and score on held-out ones.
 
-    The run becomes current unless another is pinned. `predict` puts it into the catalogue.
+    The `choices` are `where`, `group`, `split` and `seed`. The run becomes current unless another
+    is pinned. `predict` puts it into the catalogue.
     """
-    job = job or Job()
+    job, began = job or Job(), time.monotonic()
+    job.place(device)
     job.begin("Gathering labels")
-    kind = project.kind
-    if kind is None:
-        raise ProjectError(project.folder, "nothing to train on yet; import some files first")
-    chosen = find_recipe(recipe, kind)
-    checked = checked_settings(chosen, settings or {})
-    check_split(split := split or DEFAULT_SPLIT)
-    if not 0 <= seed < 2**31:
-        raise SettingError(f"the seed must be from 0 to {2**31 - 1}, not {seed}")
-    if not _DEVICE.fullmatch(device):
-        raise SettingError(f"device '{device}': choose auto, cpu, mps, cuda or cuda:N")
-    plan = RunPlan(chosen.name, checked.model_dump(mode="json"), seed, split, where, group)
-
-    began, last_edit = time.monotonic(), labels.last_edit(project.database)
-    records = project.records(queues.labelled_keys(project.database, where))
-    # In order of id, so that the order of import changes nothing.
-    records = sorted((each for each in records if each.label.class_name), key=lambda each: each.id)
-    task = _task(project, plan, records, device)
-    run_id = runs.begin_run(project.database, plan, last_edit, _versions())
+    planned = plan_run(project, recipe, settings, **choices)
+    if job.is_heard and (seconds := _estimate(planned, job)):
+        job.notice(f"Training should take about {duration(seconds)} on this computer.")
+    run_id = runs.begin_run(project.database, planned.plan, planned.last_edit, _versions())
     try:
-        counts, fields = _carry_out(project, run_id, plan, chosen, checked, task, records, job)
+        counts, fields = _carry_out(project, run_id, planned, job)
         seconds = time.monotonic() - began
         runs.finish_run(project.database, run_id, counts, True, seconds=seconds, **fields)
     except BaseException as error:
@@ -89,6 +66,8 @@ def train(
             else:
                 runs.abandon_run(project.database, run_id, RunStatus.FAILED, cause_of(error))
         raise
+    if planned.task.scratch:
+        shutil.rmtree(planned.task.scratch, ignore_errors=True)
     return project.run(run_id)
 
 
@@ -99,88 +78,120 @@ def retrain(project: Project, *, job: Job | None = None) -> Run:
     return train(project, **vars(project.run().plan), job=job)
 
 
-def _task(project: Project, plan: RunPlan, records: list[ObjectRecord], device: str) -> Task:
-    counts = Counter(record.label.class_name for record in records)
-    names = [name for name in project.classes if counts[name]]
-    if len(names) < 2:
-        among = " among the objects that pass the filter" if plan.where else ""
-        found = f"only '{names[0]}' has any" if names else "there are none"
-        raise ProjectError(project.folder, f"training needs labels in two classes; {found}{among}")
-    index = {name: number for number, name in enumerate(names)}
-    targets = np.array([index[record.label.text] for record in records])
-    labelled = ProjectObjects(project, [record.key for record in records])
-    memberships: list[list[Any]] = [labelled.content_hashes]  # duplicates share a side
-    if plan.group:
-        column_id, _ = columns.find_column(project.database, plan.group)
-        values = columns.column_values(project.database, column_id, labelled.keys)
-        memberships.append([values.get(key) for key in labelled.keys])
-    folds = make_folds(plan.split, targets, joined_groups(*memberships), plan.seed)
-    population = ProjectObjects(project, project.select(Query(where=plan.where)))
-    unlabelled = ProjectObjects(project, project.select(Query(Queue.UNLABELLED, where=plan.where)))
-    return Task(labelled, targets, names, folds, population, unlabelled, plan.seed, device)
+def sweep(
+    project: Project,
+    name: str,
+    values: Iterable[Any],
+    recipe: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    device: str = "auto",
+    job: Job | None = None,
+    **choices: Any,
+) -> list[Run]:
+    """A run for each value of one setting, all on the same split."""
+    job, variants = job or Job(), [{**(settings or {}), name: value} for value in values]
+    for variant in variants:  # a mistake in the last value must not wait for hours of training
+        plan_run(project, recipe, variant, **choices)
+    done = []
+    for variant in variants:
+        with job.headed(f"{name}={variant[name]}: "):
+            done.append(train(project, recipe, variant, device=device, job=job, **choices))
+    return done
+
+
+def estimate_training(
+    project: Project,
+    recipe: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    device: str = "auto",
+    job: Job | None = None,
+    **choices: Any,
+) -> float | None:
+    """Seconds that `train` would take here. None for a recipe that has no image network."""
+    job = job or Job()
+    job.place(device)
+    return _estimate(plan_run(project, recipe, settings, **choices), job)
+
+
+def _estimate(planned: Planned, job: Job) -> float | None:
+    recipe, settings = planned.recipe, planned.settings
+    if not isinstance(recipe, ImageNetworkRecipe) or not isinstance(settings, NetworkSettings):
+        return None
+    job.begin("Timing a few steps")
+    return recipe.estimate(planned.task, settings, job)
 
 
 def _carry_out(
-    project: Project,
-    run_id: int,
-    plan: RunPlan,
-    recipe: Recipe,
-    settings: Settings,
-    task: Task,
-    records: list[ObjectRecord],
-    job: Job,
+    project: Project, run_id: int, planned: Planned, job: Job
 ) -> tuple[dict[int, int], dict[str, Any]]:
-    model, tested, tested_by_age = recipe.train(task, settings, job)
+    task, keys = planned.task, [record.key for record in planned.records]
+    trained = planned.recipe.train(task, planned.settings, job)
     job.begin("Scoring")
-    seen = model.predict(task.labelled, job)
+    seen = trained.model.predict(task.labelled, job)
     is_used = ~np.isnan(seen.probabilities[:, 0])
-    junk_objects = ProjectObjects(project, project.select(Query(Queue.JUNK)))
-    junk = model.predict(junk_objects, job)
+    junk = trained.model.predict(ProjectObjects(project, project.select(Query(Queue.JUNK))), job)
     junk_embedding = junk.embedding[~np.isnan(junk.probabilities[:, 0])]
-    novelty = Novelty.fit(seen.embedding[is_used], junk_embedding, plan.seed)
-
-    is_scored = np.array([record.label.source is not Source.ACCEPTED for record in records])
-    scores = evaluate_folds(
-        list(task.classes), task.targets, is_scored, task.folds, tested, tested_by_age
-    )
-    held_out = pool_folds(task.folds, tested, len(records))
-    counts = np.bincount(task.targets[is_used], minlength=len(task.classes)).tolist()
+    novelty = Novelty.fit(seen.embedding[is_used], junk_embedding, task.seed)
+    is_scored = [record.label.source is not Source.ACCEPTED for record in planned.records]
+    examiner = Examiner(list(task.classes), task.targets, np.array(is_scored), task.folds)
 
     job.begin("Saving")
+    counts = np.bincount(task.targets[is_used], minlength=len(task.classes)).tolist()
     hashes = task.labelled.fingerprints
-    class_counts = dict(zip(task.classes, counts, strict=True))
     saved = SavedModel(
-        recipe.kind,
-        plan,
-        class_counts,
+        planned.recipe.kind,
+        planned.plan,
+        dict(zip(task.classes, counts, strict=True)),
         frozenset(each.partition("-")[0] for each in hashes),
         _versions(),
-        model,
+        trained.model,
         novelty,
     )
     save_model(project.model_path(run_id), saved)
+
+    held_out = pool_folds(task.folds, trained.tested, len(keys))
+    is_held_out = held_out.fold >= 0
+    best = np.where(is_held_out[:, None], held_out.probabilities, seen.probabilities)
     ids = list(classes.add_classes(project.database, task.classes).values())
-    keys = [record.key for record in records]
-    output = seen._replace(probabilities=held_out.probabilities)
-    stored = stored_predictions(keys, output, novelty, ids, [True] * len(keys))
+    stored = stored_predictions(
+        keys, seen._replace(probabilities=best), novelty, ids, is_held_out.tolist()
+    )
     snapshot = [
         runs.RunLabel(
-            key, digest, ids[target], scored, None if fold < 0 else fold, each.predicted_id
+            each.object, digest, ids[target], scored, None if fold < 0 else fold, each.predicted_id
         )
-        for key, digest, target, scored, fold, each in zip(
-            keys,
-            hashes,
-            task.targets,
-            is_scored.tolist(),
-            held_out.fold.tolist(),
-            stored,
-            strict=True,
+        for each, digest, target, scored, fold in zip(
+            stored, hashes, task.targets, is_scored, held_out.fold.tolist(), strict=True
         )
     ]
     runs.put_run_labels(project.database, run_id, snapshot)
-    tested_only = (each for each in stored if each.probabilities)
-    predictions.put_predictions(project.database, run_id, tested_only)
-    return dict(zip(ids, counts, strict=True)), {"scores": scores}
+    predictions.put_predictions(project.database, run_id, (e for e in stored if e.probabilities))
+    everyone = {WHOLE: trained.tested, **trained.tested_by_member}
+    curves = {name: examiner.curves(tested) for name, tested in everyone.items()}
+    course = trained.course
+    runs.put_run_details(project.database, run_id, {"history": course.history, "curves": curves})
+    fields = {"parameters": course.parameters, "notes": course.notes}
+    return dict(zip(ids, counts, strict=True)), {
+        "scores": _evaluation(examiner, trained, seen),
+        **fields,
+    }
+
+
+def _evaluation(examiner: Examiner, trained: Trained, seen: Output) -> Evaluation:
+    rows = examiner.folds[0].train
+    in_training = {WHOLE: seen.probabilities, **seen.members} if trained.course.history else {}
+    return {
+        **examiner.pooled(trained.tested),
+        "folds": examiner.by_fold(trained.tested),
+        "by_age": {str(age): examiner.pooled(each) for age, each in trained.tested_by_age.items()},
+        "members": {name: examiner.pooled(each) for name, each in trained.tested_by_member.items()},
+        "training": {
+            name: examiner.of_rows(rows, each[rows]) for name, each in in_training.items()
+        },
+        "ends": list(trained.course.ends),
+    }
 
 
 def _versions() -> dict[str, str]:

@@ -26,6 +26,8 @@ class JobRunner(QObject):
 
     started = Signal(str)
     progressed = Signal(object)
+    noticed = Signal(str)
+    epoch_ended = Signal(object)
     failed = Signal(str, object)
     cancelled = Signal(str)
     ended = Signal()
@@ -63,7 +65,8 @@ class JobRunner(QObject):
     def _begin_next(self) -> None:
         if self._running or not self._waiting:
             return
-        request, job = self._waiting.popleft(), Job(self.progressed.emit)
+        request = self._waiting.popleft()
+        job = Job(self.progressed.emit, self.noticed.emit, self.epoch_ended.emit)
         thread = threading.Thread(target=self._work, args=(request, job), name="astroclf-job")
         self._running = job, thread
         self.started.emit(request.title)

@@ -18,6 +18,7 @@ _CARDS = (
     ("open", "open", "Open a project\nCarry on where you left off"),
     ("demo_galaxies", "galaxy", "Galaxy demo\nSimulated images"),
     ("demo_supernovae", "supernova", "Supernova demo\nSimulated light curves"),
+    ("demo_sunspots", "sun", "Sunspot demo\nSimulated regions"),
 )
 
 
@@ -35,8 +36,10 @@ class StartPage(QWidget):
             self.cards[name] = button(spaced, actions[name].trigger, "card")
             self.cards[name].setIconSize(QSize(32, 32))
             self.cards[name].setAutoDefault(True)  # so that Enter presses it
-            grid.addWidget(self.cards[name], *divmod(place, 2))
-            grid.setColumnStretch(place % 2, 1)
+            line, width = (0, 3) if place < 2 else (1, 2)
+            grid.addWidget(self.cards[name], line, (place - 2 * line) * width, 1, width)
+        for place in range(6):
+            grid.setColumnStretch(place, 1)
         self._recent_heading = text("RECENT", "heading")
         self.recent = QListWidget()
         self.recent.setMaximumHeight(220)
@@ -51,7 +54,7 @@ class StartPage(QWidget):
         middle = holding(
             column(STRETCH, brand, 20, grid, 12, self._recent_heading, self.recent, STRETCH)
         )
-        middle.setFixedWidth(640)
+        middle.setFixedWidth(760)
         self.setLayout(row(STRETCH, middle, STRETCH))
         self.recent.itemClicked.connect(self._choose)
         self.recent.itemActivated.connect(self._choose)

@@ -5,32 +5,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import astroclf_core as engine
-from astroclf_core.domain.runs import Run, RunPlan
+from astroclf_core.domain.runs import Run, RunPlan, swept
 from astroclf_core.jobs import Job
 from astroclf_gui.state.workspace import Workspace
 
 if TYPE_CHECKING:  # workflows load on first use, in the worker thread
     from astroclf_core.workflows.admission import ImportReport
-    from astroclf_core.workflows.ingest import LabelsFrom
     from astroclf_core.workflows.join import JoinReport
     from astroclf_core.workflows.predict import PredictionReport
 
 _MOST_DETAILS = 2000
 
 
-def import_files(
-    workspace: Workspace, paths: Sequence[Path], labels_from: "LabelsFrom | None" = None
-) -> None:
+def import_files(workspace: Workspace, paths: Sequence[Path], **options: Any) -> None:
     def done(report: "ImportReport") -> None:
-        details = [f"Skipped {error}" for error in report.skipped]
-        details += [f"Conflicting labels: {conflict}" for conflict in report.conflicts]
-        details += [f"{path} is now {id_}" for path, id_ in report.renamed.items()]
-        _tell(workspace, f"Import: {report.describe()}", details)
+        _tell(workspace, f"Import: {report.describe()}", report.details())
         workspace.refresh()
 
     workspace.jobs.start(
         "Importing",
-        lambda job: engine.import_files(workspace.project, paths, labels_from=labels_from, job=job),
+        lambda job: engine.import_files(workspace.project, paths, **options, job=job),
         done,
     )
 
@@ -53,10 +47,14 @@ def join_table(workspace: Workspace, path: Path, **options: Any) -> None:
     )
 
 
-def train(workspace: Workspace, plan: RunPlan) -> None:
-    _train_and_predict(
-        workspace, lambda job: engine.train(workspace.project, **vars(plan), job=job)
-    )
+def train(workspace: Workspace, plan: RunPlan, device: str = "auto", sweep: str = "") -> None:
+    def training(job: Job) -> Run:
+        options = {**vars(plan), "device": device, "job": job}
+        if sweep:
+            return engine.sweep(workspace.project, *swept(sweep), **options)[-1]
+        return engine.train(workspace.project, **options)
+
+    _train_and_predict(workspace, training)
 
 
 def retrain(workspace: Workspace) -> None:
@@ -70,13 +68,15 @@ def _train_and_predict(workspace: Workspace, training: Callable[[Job], Run]) -> 
         run = training(job)
         if project.current_run_id != run.id:
             return run, None
-        return run, engine.predict(project, run.id, where=run.plan.where, job=job)
+        return run, engine.predict(
+            project, run.id, where=run.plan.where, device=job.device, job=job
+        )
 
     def done(result: "tuple[Run, PredictionReport | None]") -> None:
         run, report = result
         if report is None:
             workspace.reported.emit(f"{run.describe()} The pinned run stays in use.", "")
-        elif report.problems:
+        elif report.problems or run.notes:
             workspace.reported.emit(f"{run.describe()} {report.describe()}", "")
         else:
             workspace.remarked.emit(run.describe())

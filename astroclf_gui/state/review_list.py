@@ -18,6 +18,8 @@ class Place:
     selected: frozenset[int] = frozenset({0})
     anchor: int = 0
     """Where a range begins."""
+    stretch: tuple[int, ...] = ()
+    """The keys of a region's frames, in the list or not, selected in place of its rows."""
 
 
 class ReviewList(QObject):
@@ -40,6 +42,8 @@ class ReviewList(QObject):
 
     @property
     def selected_keys(self) -> list[int]:
+        if self.place.stretch:
+            return list(self.place.stretch)
         return [self.place.keys[row] for row in sorted(self.place.selected)] if len(self) else []
 
     def go_to(self, place: Place) -> None:
@@ -53,20 +57,29 @@ class ReviewList(QObject):
         self.go_to(Place(query, keys, row, frozenset({row}), row))
 
     def move(self, row: int) -> None:
-        self.go_to(replace(self.place, current=row, selected=frozenset({row}), anchor=row))
+        self.go_to(
+            replace(self.place, current=row, selected=frozenset({row}), anchor=row, stretch=())
+        )
 
     def extend(self, row: int) -> None:
         low, high = sorted((self.place.anchor, row))
-        self.go_to(replace(self.place, current=row, selected=frozenset(range(low, high + 1))))
+        self.go_to(
+            replace(self.place, current=row, selected=frozenset(range(low, high + 1)), stretch=())
+        )
 
     def toggle(self, row: int) -> None:
         if selected := self.place.selected ^ {row}:
             current = row if row in selected else max(selected)
-            self.go_to(replace(self.place, current=current, selected=selected, anchor=current))
+            self.go_to(
+                replace(self.place, current=current, selected=selected, anchor=current, stretch=())
+            )
+
+    def select_stretch(self, keys: Sequence[int]) -> None:
+        self.go_to(replace(self.place, stretch=tuple(keys)))
 
     def select_all(self) -> None:
         if len(self):
-            self.go_to(replace(self.place, selected=frozenset(range(len(self)))))
+            self.go_to(replace(self.place, selected=frozenset(range(len(self))), stretch=()))
 
     def advance(self) -> bool:
         """Move past the selection. False at the end of the list."""

@@ -38,7 +38,7 @@ class TileStore(QObject):
         missing = [key for key in nearby if key not in self._fresh]
         if missing != self._requested:
             self._requested = missing
-            self.loader.request(lambda: _read_tiles(self._project, missing), self._receive)
+            self.loader.request(lambda: read_tiles(self._project, missing), self._receive)
 
     def apply(self, edit: LabelEdit) -> None:
         """Show a committed edit at once. A read already under way may predate it."""
@@ -69,7 +69,7 @@ class TileStore(QObject):
         self.changed.emit()
 
 
-def _read_tiles(project: Project, keys: Sequence[int]) -> list[Tile]:
+def read_tiles(project: Project, keys: Sequence[int]) -> list[Tile]:
     pictures: dict[int, QImage | Sketch]
     if project.kind is Kind.IMAGE:
         pictures = {key: QImage.fromData(jpeg) for key, jpeg in project.thumbnails(keys).items()}

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from astroclf_core.domain.fits import KERNEL_NAMES, KernelName, fit_status
 from astroclf_core.lightcurves.display import DrawnCurve
 from astroclf_gui.widgets.band_items import FARTHEST_RESIDUAL, BandItems
-from astroclf_gui.widgets.parts import STRETCH, ElidedText, Switch, button, column, row
+from astroclf_gui.widgets.parts import STRETCH, ElidedText, Switch, button, column, holding, row
 from astroclf_gui.widgets.plots import Legend, plain_plot, style_axes
+from astroclf_gui.widgets.saving import savable
 from astroclf_gui.widgets.theme import mixed, theme
 
 _SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "star": "★", "p": "⬟"}
@@ -53,8 +54,10 @@ class CurveView(QWidget):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         plots = column(self.canvas, self._residuals, spacing=0)
         controls = row(self.axis, self.kernel, STRETCH, reset)
-        layout = column(plots, self._legend, row(self.note), controls, spacing=3)
-        layout.setStretchFactor(plots, 1)
+        figure = holding(column(plots, self._legend, spacing=3))
+        savable(figure)
+        layout = column(figure, row(self.note), controls, spacing=3)
+        layout.setStretchFactor(figure, 1)
         self.setLayout(layout)
 
         self.canvas.scene().sigMouseClicked.connect(self._clicked)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLabel, QWidget
 
 from astroclf_gui.widgets.parts import column, text
+from astroclf_gui.widgets.saving import savable
 from astroclf_gui.widgets.theme import theme
 
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
@@ -21,6 +22,7 @@ _GLYPHS = ("━━", "╍╍", "┅┅")
 def plain_plot() -> pg.PlotWidget:
     canvas = pg.PlotWidget(enableMenu=False)
     canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # its holder's menu serves
     canvas.getPlotItem().hideButtons()
     canvas.getPlotItem().setContentsMargins(2, 8, 10, 2)
     return canvas
@@ -75,6 +77,7 @@ class LinePlot(QWidget):
         self._nothing = text(role="muted", wrap=True)
         self.setLayout(column(self.title, self._nothing, self.canvas, self._legend, spacing=6))
         self.canvas.setMinimumSize(200, 140)
+        savable(self)
         theme.changed.connect(self._draw)
         self.plot(())
 

@@ -32,35 +32,52 @@ class SettingsForm(QWidget):
 
     def __init__(self, schema: Mapping[str, Any], values: Mapping[str, Any]) -> None:
         super().__init__()
+        self._schema = schema
         self.editors: dict[str, QWidget] = {}
         layout = form_layout()
         for name, field in schema["properties"].items():
-            self.editors[name] = _editor(field, values.get(name, field.get("default")))
+            self.editors[name] = _editor(field)
+            _show(self.editors[name], values.get(name, field.get("default")))
             title = name.replace("_", " ").capitalize()
             add_field(layout, title, self.editors[name], field.get("description", ""))
         self.setLayout(layout)
+        if isinstance(preset := self.editors.get("preset"), QComboBox):
+            preset.textActivated.connect(self._apply_preset)
+
+    def _apply_preset(self, chosen: str) -> None:
+        presets = self._schema["presets"]
+        for name in {name for changes in presets.values() for name in changes}:
+            default = self._schema["properties"][name]["default"]
+            _show(self.editors[name], presets.get(chosen, {}).get(name, default))
 
     def values(self) -> dict[str, Any]:
         return {name: _value(editor) for name, editor in self.editors.items()}
 
 
-def _editor(field: Mapping[str, Any], value: Any) -> QWidget:
+def _editor(field: Mapping[str, Any]) -> QWidget:
     if "enum" in field:
         choices = QComboBox()
         for choice in field["enum"]:
             choices.addItem(str(choice), choice)
-        choices.setCurrentText(str(value))
         return choices
-    if field.get("type") == "boolean":
-        box = QCheckBox()
-        box.setChecked(value)
-        return box
     if field.get("type") == "integer":
-        number = QSpinBox()
-        number.setRange(field.get("minimum", 0), field.get("maximum", _LARGEST_INTEGER))
-        number.setValue(value)
-        return number
-    return QLineEdit(f"{value:g}" if isinstance(value, float) else value)
+        return QSpinBox(
+            minimum=field.get("minimum", 0), maximum=field.get("maximum", _LARGEST_INTEGER)
+        )
+    return QCheckBox() if field.get("type") == "boolean" else QLineEdit()
+
+
+def _show(editor: QWidget, value: Any) -> None:
+    match editor:
+        case QComboBox():
+            editor.setCurrentText(str(value))
+        case QCheckBox():
+            editor.setChecked(value)
+        case QSpinBox():
+            editor.setValue(value)
+        case QLineEdit():
+            editor.setText(value if isinstance(value, str) else f"{value:g}")
+            editor.setCursorPosition(0)
 
 
 def _value(editor: QWidget) -> Any:

@@ -3,11 +3,13 @@
 from bisect import bisect
 from string import Template
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
+from astroclf_core.domain.arrays import Bytes
 from astroclf_core.domain.assets import resource_path, resource_table
 
 THEMES = resource_table("themes.toml")
@@ -65,6 +67,14 @@ class Theme(QObject):
         if wavelength != wavelength:  # NaN: an unknown band
             return self.colour("muted")
         return QColor(THEMES[self.name or DEFAULT_THEME]["bands"][bisect(_BAND_EDGES, wavelength)])
+
+    def tinted(self, pixels: Bytes) -> Bytes:
+        """An RGB image as the theme shows it: at night, in red."""
+        tint = self.colour("tint")
+        if tint == Qt.GlobalColor.white:
+            return pixels
+        shade = np.array([tint.redF(), tint.greenF(), tint.blueF()], np.float32)
+        return np.asarray(pixels.max(axis=2, keepdims=True) * shade, np.uint8)
 
     def icon(self, name: str, role: str = "muted") -> QIcon:
         drawing = resource_path("icons", f"{name}.svg").read_text(encoding="utf-8")

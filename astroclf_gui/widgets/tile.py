@@ -100,11 +100,17 @@ def _paint_image(painter: QPainter, area: QRectF, image: QImage) -> None:
     target = QRectF(area)
     target.setSize(image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
     target.moveCenter(area.center())
-    painter.drawImage(target, image)
-    if (tint := theme.colour("tint")) != Qt.GlobalColor.white:
+    painter.drawImage(target, tinted(image))
+
+
+def tinted(image: QImage) -> QImage:
+    if (tint := theme.colour("tint")) == Qt.GlobalColor.white:
+        return image
+    shaded = image.convertToFormat(QImage.Format.Format_RGB32).copy()
+    with QPainter(shaded) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
-        painter.fillRect(target, tint)
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
+        painter.fillRect(shaded.rect(), tint)
+    return shaded
 
 
 def _paint_sketch(painter: QPainter, area: QRectF, bands: Sketch) -> None:

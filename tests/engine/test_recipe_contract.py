@@ -14,14 +14,41 @@ from astroclf_core.recipes.protocol import Task
 from astroclf_core.recipes.registry import RECIPES
 from astroclf_core.simulate.survey import simulate_survey
 from astroclf_core.workflows.project_objects import ProjectObjects
-from tests.samples import read_csv, snana_text, write_fits, write_text
+from tests.samples import blob, read_csv, snana_text, write_fits, write_text
 
 # Settings that keep a slow recipe quick. The contract does not depend on them.
 SMALL = {
     "gp-ensemble": {"copies": 4, "boosting_rounds": 10},
     "wavelet-forest": {"trees": 30},
     "curve-cnn": {"batch_size": 8, "epochs": 6},
+    "finetune": {"encoder": "tiny", "side": 32, "epochs": 3, "views": 2, "batch_size": 16},
+    "gmc-net": {
+        "side": 40,
+        "epochs": 6,
+        "batch_size": 16,
+        "architecture": "dieleman",
+        "scale": 0.1,
+        "shift": 0.02,
+    },
+    "splus-stack": {
+        **{"preset": "laptop", "members": "tiny,tiny:0x8", "side": 32, "epochs": 4, "folds": 2},
+        **{"batch_size": 16, "meta_steps": 60, "meta_learning_rate": 1e-3, "learning_rate": 5e-3},
+    },
+    "dual-model": {
+        **{"preset": "laptop", "side": 32, "epochs": 2, "branch_epochs": 0, "small_side": 64},
+        **{"small_epochs": 2, "batch_size": 16},
+    },
 }
+
+
+def write_coloured_blobs(folder, count):
+    """Classes that a network tells apart within a few steps."""
+    rows = ["id,true_class"]
+    for number in range(count):
+        colour = np.roll([1, 0.3, 0.05], number)[:, None, None].astype("f4")
+        write_fits(folder / "objects" / f"{number}.fits", colour * blob(number, width=3 + number % 5) + blob(-number % 999, width=0.01))
+        rows.append(f"{number},{'abc'[number % 3]}")
+    write_text(folder / "truth.csv", "\n".join(rows))
 
 
 class Trial:
@@ -30,10 +57,11 @@ class Trial:
     def __init__(self, name, folder):
         self.recipe, self.settings = RECIPES[name], SMALL.get(name, {})
         is_image = self.recipe.kind is Kind.IMAGE
-        simulate_survey("galaxies" if is_image else "supernovae", folder, 120, 1, Job())
         if is_image:
+            write_coloured_blobs(folder, 120)
             write_fits(folder / "objects" / "empty.fits", np.full((3, 80, 80), np.nan, "f4"))
         else:
+            simulate_survey("supernovae", folder, 120, 1, Job())
             write_text(folder / "objects" / "empty.dat", snana_text("empty", peak=np.nan))
         self.truth = {row["id"]: row["true_class"] for row in read_csv(folder / "truth.csv")}
         rows = [f"{id_},{label}" for id_, label in list(self.truth.items())[:90]]
@@ -52,12 +80,13 @@ class Trial:
         )
         folds = make_folds("2-fold", targets, np.arange(len(targets)), 0)
         classes = [str(number) for number in range(class_count)]
-        task = Task(objects, targets, classes, folds, objects, self.others)
+        task = Task(objects, targets, classes, folds, objects, self.others, np.arange(len(targets)))
         return folds, self.recipe.train(task, self.recipe.settings(**self.settings), job or Job())
 
 
 @pytest.fixture(scope="module", params=RECIPES)
-def trial(request, tmp_path_factory):
+def trial(request, tmp_path_factory, tiny_encoder):
+    tiny_encoder()
     made = Trial(request.param, tmp_path_factory.mktemp("trial"))
     yield made
     made.project.close()

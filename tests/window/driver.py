@@ -94,6 +94,13 @@ class User:
     def choose(self, query):
         self.click_item(self.page.sidebar.tree, self.page.sidebar.items[query])
 
+    def evaluate(self, page_type):
+        self.press("Ctrl+2")
+        panel = self.page.evaluate
+        bar = panel.tabs.tabBar()
+        self.click(bar, bar.tabRect(panel.tabs.indexOf(panel.pages[page_type])).center())
+        return panel.tabs.currentWidget()
+
     def drop(self, *paths):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])

@@ -65,11 +65,11 @@ def test_the_form_sets_the_run_and_refuses_a_bad_value(user, demo):
     user.open(demo())
     user.press("Ctrl+3")
     panel = user.page.train
-    panel.form.editors["flexibility"].setText("-1")
+    panel.form.settings.editors["flexibility"].setText("-1")
     user.click(panel.start)
     assert "flexibility=-1" in user.window.banner.message.text()
-    panel.form.editors["flexibility"].setText("3")
-    panel.split.setCurrentText("holdout-25")
+    panel.form.settings.editors["flexibility"].setText("3")
+    panel.form.split.setCurrentText("holdout-25")
     user.click(panel.start)
     user.press("Ctrl+R")
     plan = user.project.run(3).plan

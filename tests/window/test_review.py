@@ -119,14 +119,14 @@ def test_the_inspector_follows_the_cursor(reviewer):
 
 def test_stretch_band_and_zoom_change_the_view(reviewer):
     view = reviewer.page.review.inspector.image_view
-    colour, width = view.item.image.copy(), view.box.viewRect().width()
+    colour, width = view.items[0].image.copy(), view.boxes[0].viewRect().width()
     reviewer.press("S")
     assert view.stretch.currentText() == "zscale"
-    assert not np.array_equal(view.item.image, colour)
+    assert not np.array_equal(view.items[0].image, colour)
     reviewer.press("B", "+", "Right")
     assert view.band.currentText() == "g"
-    assert np.ptp(view.item.image, axis=2).max() == 0
-    assert view.box.viewRect().width() < width
+    assert np.ptp(view.items[0].image, axis=2).max() == 0
+    assert view.boxes[0].viewRect().width() < width
 
 
 def test_a_missing_file_still_shows_its_thumbnail(user, demo):
@@ -135,7 +135,7 @@ def test_a_missing_file_still_shows_its_thumbnail(user, demo):
     user.open(project)
     view = user.page.review.inspector.image_view
     assert view.note.text().startswith("Thumbnail only")
-    assert view.item.image.any()
+    assert view.items[0].image.any()
 
 
 def test_a_light_curve_shows_points_and_fit_and_reuses_its_plot_items(user, demo):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog, QListWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QListWidget, QWidget
 
 from astroclf_gui.panels.dialogs.base import Dialog, last_folder, picked
 from astroclf_gui.state import operations
@@ -34,6 +34,11 @@ class ImportDialog(Dialog):
             self.labels_from.addItem(title, source)
         form = form_layout()
         form.addRow("Labels", self.labels_from)
+        self.channels = QLineEdit(placeholderText="as usual; or such as {id}-{channel}; or none")
+        self.channels.setToolTip(
+            "Files ending in _g, _r or .continuum, .magnetogram make one object."
+        )
+        form.addRow("Join files named", self.channels)
         about = (
             "FITS, PNG, JPEG or TIFF images, or light curves as SNANA files or tables. "
             "Folders are searched in depth. "
@@ -45,7 +50,12 @@ class ImportDialog(Dialog):
         self._list([])
 
     def accept(self) -> None:
-        operations.import_files(self._workspace, self._paths, self.labels_from.currentData())
+        operations.import_files(
+            self._workspace,
+            self._paths,
+            labels_from=self.labels_from.currentData(),
+            channels=self.channels.text().strip() or None,
+        )
         super().accept()
 
     def _add_folder(self) -> None:

@@ -28,7 +28,7 @@ class AgePage(Page):
         for name in run.classes:
             auc = np.array([scores["per_class"][name]["auc"] for scores in by_age.values()], float)
             series.append(Series(name, list(map(int, by_age)), auc, classes.index(name), 0, True))
-        self.plot.plot(series, "Only gp-ensemble scores young objects. Train with it to see them.")
+        self.plot.plot(series)
         self.table.fill(
             [
                 (age, figure(each["accuracy"]), figure(each["macro_f1"]), f"{each['objects']:,}")

@@ -8,6 +8,7 @@ from astroclf_gui.panels.evaluate.page import Page
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.confusion_view import ConfusionView
 from astroclf_gui.widgets.parts import STRETCH, PlainTable, Switch, column, figure, row, text
+from astroclf_gui.widgets.saving import savable
 from astroclf_gui.widgets.theme import theme
 
 
@@ -15,6 +16,7 @@ class MatrixPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.matrix = ConfusionView()
+        savable(self.matrix)
         self.fractions = Switch(("Counts", "Fractions"))
         self.per_class = PlainTable(("Class", "Precision", "Recall", "F1", "AUC", "Objects"), 1)
         self.per_class.viewport().setCursor(Qt.CursorShape.PointingHandCursor)

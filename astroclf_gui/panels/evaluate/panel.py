@@ -1,6 +1,6 @@
 """A run's headline scores, above a page for each way of looking at it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
@@ -9,19 +9,23 @@ from astroclf_core.domain.objects import Kind
 from astroclf_core.domain.runs import Evaluation, Run
 from astroclf_gui.panels.evaluate.age import AgePage
 from astroclf_gui.panels.evaluate.matrix import MatrixPage
+from astroclf_gui.panels.evaluate.members import MembersPage
 from astroclf_gui.panels.evaluate.page import Page
 from astroclf_gui.panels.evaluate.populations import PopulationsPage
 from astroclf_gui.panels.evaluate.purity import PurityPage
+from astroclf_gui.panels.evaluate.ranking import RankingPage
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.empty_view import EmptyView
 from astroclf_gui.widgets.parts import STRETCH, column, figure, holding, row, text
 
-# Each page's title, and the kind of project that it is for, if only one.
-_PAGES: dict[type[Page], tuple[str, Kind | None]] = {
-    MatrixPage: ("Confusion", None),
-    PurityPage: ("Purity and efficiency", None),
-    AgePage: ("Young objects", Kind.LIGHTCURVE),
-    PopulationsPage: ("Labelled and unlabelled", Kind.LIGHTCURVE),
+# Each page's title, and whether it has anything to say of a run in a kind of project.
+_PAGES: dict[type[Page], tuple[str, Callable[[Evaluation, Kind | None], object]]] = {
+    MatrixPage: ("Confusion", lambda *_: True),
+    RankingPage: ("ROC", lambda *_: True),
+    MembersPage: ("Models", lambda scores, _: scores["training"]),
+    PurityPage: ("Purity", lambda *_: True),
+    AgePage: ("Young objects", lambda scores, _: scores["by_age"]),
+    PopulationsPage: ("Labelled and unlabelled", lambda _, kind: kind is Kind.LIGHTCURVE),
 }
 
 
@@ -84,13 +88,18 @@ class EvaluatePanel(QStackedWidget):
         for label, value in zip(self.headline.values(), values, strict=True):
             label.setText(value)
         self._basis.setText(_basis(run, scores))
-        for page_type, (title, kind) in _PAGES.items():
-            if kind in (None, self._workspace.overview.summary.kind):
-                if page_type not in self.pages:
-                    self.pages[page_type] = page_type(self._workspace)
-                    self.pages[page_type].setContentsMargins(0, 12, 0, 0)
-                    self.tabs.addTab(self.pages[page_type], title)
-                self.pages[page_type].set_run(run)
+        for page_type, (title, suits) in _PAGES.items():
+            if page_type not in self.pages:
+                self.pages[page_type] = page_type(self._workspace)
+                self.pages[page_type].setContentsMargins(0, 12, 0, 0)
+                self.tabs.addTab(self.pages[page_type], title)
+            page, is_wanted = (
+                self.pages[page_type],
+                bool(suits(scores, self._workspace.overview.summary.kind)),
+            )
+            self.tabs.setTabVisible(self.tabs.indexOf(page), is_wanted)
+            if is_wanted:
+                page.set_run(run)
         self._show_staleness()
 
     def _show_staleness(self) -> None:

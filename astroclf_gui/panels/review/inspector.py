@@ -6,21 +6,22 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from astroclf_core.domain.arrays import Bytes
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.fits import KernelName
 from astroclf_core.domain.image import Image
 from astroclf_core.domain.labels import HistoryEntry
-from astroclf_core.domain.objects import CatalogueValue, Column, Kind
+from astroclf_core.domain.objects import REGION_COLUMN, CatalogueValue, Column, Kind
 from astroclf_core.domain.records import OK, ObjectRecord
 from astroclf_core.imaging.display import from_thumbnail
 from astroclf_core.lightcurves.display import DrawnCurve, with_fit
 from astroclf_core.project import Project
 from astroclf_gui.bridge.loader import Loader
+from astroclf_gui.panels.review.attention import Attention
+from astroclf_gui.panels.review.frame_strip import FrameStrip
 from astroclf_gui.state.wording import history_cells, label_phrase, sexagesimal
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.curve_view import CurveView
-from astroclf_gui.widgets.image_view import ImageView, Look
+from astroclf_gui.widgets.image_view import ImageView, Look, Rendering
 from astroclf_gui.widgets.parts import ElidedText, PlainTable, column, holding, row, text
 from astroclf_gui.widgets.probability_bars import ProbabilityBars
 from astroclf_gui.widgets.theme import theme
@@ -33,11 +34,11 @@ class Details:
     record: ObjectRecord
     values: dict[Column, CatalogueValue]
     history: list[HistoryEntry]
-    content: DrawnCurve | tuple[Image | None, Bytes | None, str]
+    content: DrawnCurve | tuple[Image | None, Rendering, str]
 
 
 def _read_details(project: Project, key: int, look: Look, overlay: KernelName | None) -> Details:
-    content: DrawnCurve | tuple[Image | None, Bytes | None, str]
+    content: DrawnCurve | tuple[Image | None, Rendering, str]
     if project.kind is Kind.LIGHTCURVE:
         content = with_fit(project.curves([key])[key], project.band_table(), overlay)
     else:
@@ -47,7 +48,7 @@ def _read_details(project: Project, key: int, look: Look, overlay: KernelName | 
         except FileError as error:
             jpeg = project.thumbnails([key]).get(key)
             note = f"Thumbnail only. {error.path.name}: {error.cause}"
-            content = None, from_thumbnail(jpeg) if jpeg else None, note
+            content = None, Rendering([from_thumbnail(jpeg)] if jpeg else []), note
     return Details(project.records([key])[0], project.values(key), project.history(key), content)
 
 
@@ -66,6 +67,8 @@ class Inspector(QWidget):
         self._views.setMinimumHeight(200)
         self._views.addWidget(self.image_view)
         self._views.addWidget(self.curve_view)
+        self.attention = Attention(workspace, self.image_view)
+        self.strip = FrameStrip(workspace)
         self.bars = ProbabilityBars()
         self.verdict = ElidedText("muted")
         self.facts = PlainTable(("", ""))
@@ -75,7 +78,7 @@ class Inspector(QWidget):
         self.facts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
         header = row(self.title, self._position)
-        upper = column(header, self._views, margin=10)
+        upper = column(header, self._views, self.attention, self.strip, margin=10)
         upper.setStretchFactor(self._views, 1)
         lower = column(self.bars, self.verdict, self.facts, margin=10, spacing=6)
         lower.setStretchFactor(self.verdict, 0)
@@ -88,10 +91,15 @@ class Inspector(QWidget):
         self.setMinimumWidth(320)
 
         self.loader.failed.connect(workspace.failed)
-        self.curve_view.overlay_changed.connect(self._request)
+        for signal in (
+            self.curve_view.overlay_changed,
+            self.image_view.look_changed,
+            self.attention.changed,
+        ):
+            signal.connect(self._request)
         self.curve_view.point_clicked.connect(self._toggle_mask)
         self.bars.chosen.connect(workspace.label)
-        workspace.listing.selection_changed.connect(self._request)
+        workspace.listing.selection_changed.connect(self._follow_selection)
         workspace.objects_changed.connect(self._request)
         workspace.overview_changed.connect(self._show_facts)
         theme.changed.connect(self._show_facts)
@@ -104,6 +112,15 @@ class Inspector(QWidget):
 
     def _view(self) -> ImageView | CurveView:
         return self.curve_view if self._views.currentIndex() else self.image_view
+
+    def _follow_selection(self) -> None:
+        listing = self._workspace.listing
+        if not (
+            listing.place.stretch
+            and self.details
+            and self.details.record.key == listing.current_key
+        ):
+            self._request()
 
     def _request(self) -> None:
         project, look = self._workspace.project, self.image_view.look
@@ -127,6 +144,10 @@ class Inspector(QWidget):
             self.curve_view.show_curve(details.content, keep_zoom=is_same)
         else:
             self.image_view.show_image(*details.content)
+            self.attention.explain(record.key)
+            self.strip.show_frames_of(
+                record.key, any(each.name == REGION_COLUMN for each in details.values)
+            )
         self._show_facts()
 
     def _show_facts(self) -> None:

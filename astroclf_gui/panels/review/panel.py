@@ -71,7 +71,8 @@ class ReviewPanel(QStackedWidget):
     def _show_selection(self) -> None:
         place = self._workspace.listing.place
         self.grid.set_selection(place.current, place.selected)
-        chosen = f"{len(place.selected):,} selected · " if len(place.selected) > 1 else ""
+        count = len(place.stretch or place.selected)
+        chosen = f"{count:,} {'frames ' * bool(place.stretch)}selected · " if count > 1 else ""
         self.position.setText(f"{chosen}{place.current + 1:,} of {len(place.keys):,}")
 
     def _show_overview(self) -> None:

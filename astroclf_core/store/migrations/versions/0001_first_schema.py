@@ -65,6 +65,7 @@ def _create_objects() -> None:
         _key("path", sa.Text, index=True),
         *_required(sa.Text, "hash"),
         *_required(sa.Integer, "size", "modified_ns"),
+        *_required(sa.Text, "channel"),
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -126,7 +127,10 @@ def _create_runs() -> None:
         *_required(sa.JSON, "versions"),
         *_required(sa.Integer, "last_edit"),
         *_optional(sa.Text, "error", "imported_from"),
+        *_optional(sa.Integer, "parameters"),
+        *_optional(sa.JSON, "notes"),
     )
+    op.create_table("run_details", _key("run"), *_required(sa.JSON, "details"), schema="bulk")
     op.create_table(
         "run_labels",
         _key("run"),

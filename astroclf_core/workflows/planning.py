@@ -1,0 +1,109 @@
+"""From what was asked for to a task for a recipe: the labels, the groups and the folds."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from astroclf_core.domain.arrays import Floats
+from astroclf_core.domain.errors import ProjectError, SettingError
+from astroclf_core.domain.objects import REGION_COLUMN
+from astroclf_core.domain.query import Query, Queue
+from astroclf_core.domain.records import ObjectRecord
+from astroclf_core.domain.runs import RunPlan
+from astroclf_core.evaluation.splits import check_split, joined_groups, make_folds
+from astroclf_core.formats.aliases import columns_for
+from astroclf_core.project import Project
+from astroclf_core.recipes.protocol import Recipe, Settings, Task
+from astroclf_core.recipes.registry import checked_settings, find_recipe
+from astroclf_core.store import labels, queues
+from astroclf_core.workflows.project_objects import ProjectObjects
+
+UNGROUPED = "none"
+
+
+class Planned(NamedTuple):
+    plan: RunPlan
+    recipe: Recipe
+    settings: Settings
+    task: Task
+    records: list[ObjectRecord]
+    last_edit: int
+
+
+def plan_run(
+    project: Project,
+    recipe: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    where: str = "",
+    group: str | None = None,
+    split: str | None = None,
+    seed: int = 0,
+) -> Planned:
+    kind = project.kind
+    if kind is None:
+        raise ProjectError(project.folder, "nothing to train on yet; import some files first")
+    chosen = find_recipe(recipe, kind)
+    checked = checked_settings(chosen, settings or {})
+    check_split(split := split or chosen.default_split)
+    if not 0 <= seed < 2**31 - 1000:
+        raise SettingError(f"the seed must be from 0 to {2**31 - 1001}, not {seed}")
+    if not group and REGION_COLUMN in (each.name for each in project.columns):
+        group = REGION_COLUMN
+    plan = RunPlan(chosen.name, checked.model_dump(mode="json"), seed, split, where, group)
+    last_edit = labels.last_edit(project.database)
+    records = project.records(queues.labelled_keys(project.database, where))
+    # In order of id, so that the order of import changes nothing.
+    records = sorted((each for each in records if each.label.class_name), key=lambda each: each.id)
+    return Planned(plan, chosen, checked, _task(project, plan, records), records, last_edit)
+
+
+def _task(project: Project, plan: RunPlan, records: list[ObjectRecord]) -> Task:
+    counts = Counter(record.label.class_name for record in records)
+    names = [name for name in project.classes if counts[name]]
+    if len(names) < 2:
+        among = " among the objects that pass the filter" if plan.where else ""
+        found = f"only '{names[0]}' has any" if names else "there are none"
+        raise ProjectError(project.folder, f"training needs labels in two classes; {found}{among}")
+    index = {name: number for number, name in enumerate(names)}
+    targets = np.array([index[record.label.text] for record in records])
+    labelled = ProjectObjects(project, [record.key for record in records])
+    memberships: list[list[Any]] = [labelled.content_hashes]  # duplicates share a side
+    if plan.group != UNGROUPED:
+        known = {each.name for each in project.columns}
+        for name in filter(None, {plan.group, *known & {REGION_COLUMN}}):
+            memberships.append(_values(project, name, labelled.keys))
+    groups, times = joined_groups(*memberships), _times(project, labelled.keys)
+    return Task(
+        labelled,
+        targets,
+        names,
+        make_folds(plan.split, targets, groups, plan.seed, times),
+        ProjectObjects(project, project.select(Query(where=plan.where))),
+        ProjectObjects(project, project.select(Query(Queue.UNLABELLED, where=plan.where))),
+        groups,
+        plan.seed,
+        times,
+        project.folder
+        / "cache"
+        / "checkpoints"
+        / hashlib.sha256(repr(plan).encode()).hexdigest()[:16],
+    )
+
+
+def _values(project: Project, name: str, keys: list[int]) -> list[Any]:
+    values = project.column(name, keys)
+    return [values.get(key) for key in keys]
+
+
+def _times(project: Project, keys: list[int]) -> Floats | None:
+    """Ranks in the first column that holds a time for every object: a number, or a date as text."""
+    for name in columns_for("observed", [each.name for each in project.columns]):
+        values = _values(project, name, keys)
+        are_dates = all(isinstance(each, str) and each[:4].isdigit() for each in values)
+        if are_dates or all(isinstance(each, float) for each in values):
+            return np.unique(values, return_inverse=True)[1].astype(float)
+    return None

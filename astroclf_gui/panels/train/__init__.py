@@ -1,0 +1,1 @@
+"""Train: a recipe and its settings, beside the runs so far."""
