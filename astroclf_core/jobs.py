@@ -7,8 +7,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from astroclf_core.cluster import check_cluster, on_cluster
 from astroclf_core.domain.errors import Cancelled, SettingError
 from astroclf_core.domain.learning import EpochScores
 
@@ -50,6 +51,7 @@ class Job:
     ) -> None:
         self._on_progress, self._on_notice, self._on_epoch = on_progress, on_notice, on_epoch
         self.device = "auto"
+        self.scheduler: str | None = None
         self._cancelled = threading.Event()
         self._heading = ""
         self._stage, self._done, self._total, self._began = "", 0, 0, 0.0
@@ -82,11 +84,31 @@ class Job:
         part._cancelled, part.device = self._cancelled, self.device
         return part
 
-    def place(self, device: str) -> None:
-        """Say where this job's networks run."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        """On a cluster's worker, only the device is left of it."""
+        return Job, (), {"device": self.device}
+
+    def spread(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Yield `work(task)` in order: from the cluster if there is one, or else from here."""
+        return (
+            on_cluster(self.scheduler, work, tasks, self.check)
+            if self.scheduler
+            else map(work, tasks)
+        )
+
+    def fan_out(
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], count: int
+    ) -> Iterator[Result]:
+        """As `spread`, for work that takes one core: here, it goes to a process for each."""
+        return self.spread(work, tasks) if self.scheduler else fan_out(work, tasks, count)
+
+    def place(self, device: str, scheduler: str | None = None) -> None:
+        """Say where this job's networks run, and the address of any Dask cluster."""
         if not _DEVICE.fullmatch(device):
             raise SettingError(f"device '{device}': choose auto, cpu, mps, cuda or cuda:N")
-        self.device = device
+        if scheduler:
+            check_cluster(scheduler)
+        self.device, self.scheduler = device, scheduler
 
     @contextmanager
     def headed(self, heading: str) -> Iterator[None]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import getpass
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +18,18 @@ from astroclf_core.domain.objects import REGION_COLUMN, TIME_COLUMN, CatalogueVa
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.records import ObjectRecord, Summary
 from astroclf_core.domain.runs import Run, RunDetails, RunStatus
-from astroclf_core.review.doubt import most_doubtful_first
-from astroclf_core.store import classes, columns, labels, masks, objects, predictions, queues, runs
+from astroclf_core.store import (
+    backups,
+    classes,
+    columns,
+    labels,
+    masks,
+    objects,
+    predictions,
+    queues,
+    remarks,
+    runs,
+)
 from astroclf_core.store.database import Database
 from astroclf_core.store.encoders import user_folder
 from astroclf_core.store.filters import filter_condition
@@ -34,6 +45,8 @@ if TYPE_CHECKING:  # these bring in numpy, which `astroclf status` does without
 DATABASE_NAME = "project.sqlite"
 BULK_NAME = "bulk.sqlite"
 
+_WRITTEN_FOLDERS = ("backups", "cache", "cutouts", "models")
+
 
 class Project:
     """A folder of objects, labels and runs. Every change is committed before its call returns.
@@ -43,6 +56,7 @@ class Project:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
+        _refuse_links_that_leave(self.folder)
         self.database = Database(self.folder / DATABASE_NAME, bulk=self.folder / BULK_NAME)
         try:
             ensure_current(self.database)
@@ -55,14 +69,21 @@ class Project:
         return os.path.isfile(Path(folder, DATABASE_NAME))  # noqa: PTH113 (it never raises)
 
     @classmethod
-    def open(cls, folder: Path | str) -> Self:
+    def open(cls, folder: Path | str, *, back_up: bool = True) -> Self:
         folder = Path(folder)
         folder = folder.parent if folder.name == DATABASE_NAME else folder
         if not cls.exists(folder):
             raise ProjectError(folder, f"not a project (it holds no {DATABASE_NAME})")
         if (folder / DATABASE_NAME).stat().st_size and not (folder / BULK_NAME).exists():
             raise ProjectError(folder, f"{BULK_NAME} is missing; copy the whole project folder")
-        return cls(folder)
+        if not (folder / DATABASE_NAME).stat().st_size and backups.backups_of(
+            folder / DATABASE_NAME
+        ):
+            raise ProjectError(folder, f"{DATABASE_NAME} is empty; see `astroclf restore`")
+        project = cls(folder)
+        if back_up:
+            project.back_up()
+        return project
 
     @classmethod
     def create(cls, folder: Path | str, classes: Iterable[str] = ()) -> Self:
@@ -76,6 +97,11 @@ class Project:
         project = cls(folder)
         project.add_classes(classes)
         return project
+
+    def back_up(self) -> None:
+        """If one is due. A project on a full or read-only disk can still be looked at."""
+        with suppress(FileError, OSError):
+            backups.back_up_if_due(self.database)
 
     def close(self) -> None:
         self.database.close()
@@ -95,18 +121,34 @@ class Project:
 
     @property
     def classes(self) -> list[str]:
-        return list(classes.class_names(self.database).values())
+        return list(self.class_keys)
+
+    @property
+    def class_keys(self) -> dict[str, str]:
+        """The key that gives each class in the window, or an empty string."""
+        return {row.name: row.key or "" for row in classes.active_classes(self.database)}
 
     def add_classes(self, names: Iterable[str]) -> None:
         classes.add_classes(self.database, names)
 
+    def rename_class(self, name: str, new_name: str) -> LabelEdit:
+        return labels.edit_classes(
+            self.database, lambda rows: classes.renaming(rows, name, new_name)
+        )
+
+    def merge_classes(self, name: str, into: str) -> LabelEdit:
+        return labels.merge_classes(self.database, name, into, self.reviewer)
+
+    def set_class_key(self, name: str, key: str) -> LabelEdit:
+        return labels.edit_classes(self.database, lambda rows: classes.rekeying(rows, name, key))
+
     def summary(self) -> Summary:
         counts = labels.count_labels(self.database)
-        names = classes.class_names(self.database)
+        active = classes.active_classes(self.database)
         return Summary(
             kind=self.kind,
             objects=sum(counts.values()),
-            classes={name: counts.get((class_id, None), 0) for class_id, name in names.items()},
+            classes={row.name: counts.get((row.id, None), 0) for row in active},
             unsure=counts.get((None, Flag.UNSURE), 0),
             junk=counts.get((None, Flag.JUNK), 0),
             runs=runs.count_finished(self.database),
@@ -144,13 +186,21 @@ class Project:
 
     # Objects
 
-    def select(self, query: Query | None = None) -> list[int]:
+    def select(self, query: Query | None = None, most: int | None = None) -> list[int]:
         """The keys that a query holds now, in its order. The list does not follow later edits."""
-        query = query or Query()
-        keys = queues.matching_keys(self.database, query)
-        if query.queue is Queue.LIKELY_WRONG:
-            return most_doubtful_first(self.records(keys), runs.find_runs(self.database))
-        return keys
+        return queues.matching_keys(self.database, self._with_runs(query or Query()), most)
+
+    def count(self, query: Query) -> int:
+        return queues.count_matching(self.database, self._with_runs(query))
+
+    def _with_runs(self, query: Query) -> Query:
+        if query.queue is not Queue.CHANGED:
+            return query
+        run = query.run or self.current_run_id or 0
+        earlier = [
+            each.id for each in self.runs() if each.status is RunStatus.DONE and each.id != run
+        ]
+        return replace(query, run=run, other_run=query.other_run or max(earlier, default=0))
 
     def check_filter(self, where: str) -> None:
         filter_condition(self.database, where)
@@ -180,6 +230,16 @@ class Project:
     def values(self, key: int) -> dict[Column, CatalogueValue]:
         """The object's values in the user's own columns."""
         return columns.object_values(self.database, key)
+
+    def note(self, key: int) -> str:
+        return remarks.notes_of(self.database, [key]).get(key, "")
+
+    def set_note(self, key: int, text: str) -> None:
+        remarks.set_note(self.database, key, text.strip())
+
+    def conflicts(self, key: int) -> dict[str, str]:
+        """By reviewer, the labels from merges that differed from ours."""
+        return {who: label for _, who, label in remarks.conflicts_of(self.database, [key])}
 
     def thumbnails(self, keys: Iterable[int]) -> dict[int, bytes]:
         """JPEG bytes by key, for images."""
@@ -238,9 +298,9 @@ class Project:
 
     @cached_property
     def reviewer(self) -> str:
-        """The name that the history records. It may be set; the login name is the default."""
+        """The name that the history records. It may be set."""
         try:
-            return getpass.getuser()
+            return os.environ.get("ASTROCLF_REVIEWER") or getpass.getuser()
         except (KeyError, OSError):  # a container may run under a number that has no name
             return "unknown"
 
@@ -314,3 +374,16 @@ class Project:
 
     def model_path(self, run_id: int) -> Path:
         return self.folder / "models" / f"run-{run_id}.astroclf"
+
+
+def _refuse_links_that_leave(folder: Path) -> None:
+    """The project may be someone else's, and nothing must be written outside it."""
+    written = [*folder.glob("*.sqlite*"), *(folder / name for name in _WRITTEN_FOLDERS)]
+    for path in (
+        *written,
+        *(each for name in _WRITTEN_FOLDERS for each in (folder / name).rglob("*")),
+    ):
+        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder):
+            raise ProjectError(
+                path, "is a link that leads out of the project; replace it with a copy"
+            )

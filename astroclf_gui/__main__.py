@@ -9,8 +9,8 @@ import typer
 
 import astroclf_core as engine
 from astroclf_core.cli.app import build_app
-from astroclf_core.cli.console import progress_bar, run
-from astroclf_core.cli.options import ProjectFolder
+from astroclf_core.cli.console import print_json, progress_bar, run
+from astroclf_core.cli.options import AsJson, ProjectFolder
 from astroclf_gui.launch import check_display, show_window
 
 app = build_app()
@@ -37,7 +37,7 @@ def start(
 @app.command("open")
 def open_(folder: ProjectFolder) -> None:
     """Open a project in the window."""
-    engine.Project.open(folder).close()  # a wrong path is the terminal's to report
+    engine.Project.open(folder, back_up=False).close()  # a wrong path is the terminal's to report
     show_window(folder)
 
 
@@ -57,6 +57,22 @@ def demo(
     print(f"The simulated {kind} are in {folder}", flush=True)
     if not no_window:
         show_window(folder)
+
+
+@app.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Report the device, Qt's system libraries and the weights at hand."""
+    from astroclf_gui.doctor import examine
+
+    facts = examine()
+    if as_json:
+        print_json(facts)
+        return
+    for name, value in facts.items():
+        print(
+            f"{name.replace('_', ' ')}: "
+            f"{', '.join(value) or 'none' if isinstance(value, list) else value}"
+        )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

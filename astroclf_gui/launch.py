@@ -33,11 +33,15 @@ def check_display() -> None:
         if not os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY"):
             raise AstroclfError("there is no display for a window; --help lists headless commands")
         platform = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    needed = _QT_LIBRARIES | (_X11_LIBRARIES if platform == "xcb" else {})
-    if missing := [package for library, package in needed.items() if not _loads(library)]:
+    if missing := missing_packages(with_x11=platform == "xcb"):
         raise AstroclfError(
             f"Qt needs system libraries; on Debian or Ubuntu: sudo apt install {' '.join(missing)}"
         )
+
+
+def missing_packages(with_x11: bool) -> list[str]:
+    needed = _QT_LIBRARIES | (_X11_LIBRARIES if with_x11 else {}) if sys.platform == "linux" else {}
+    return [package for library, package in needed.items() if not _loads(library)]
 
 
 def _loads(library: str) -> bool:

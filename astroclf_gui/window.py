@@ -8,16 +8,16 @@ from types import TracebackType
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 import astroclf_core as engine
 from astroclf_core.domain.errors import AstroclfError
 from astroclf_core.project import Project
-from astroclf_gui.actions import CLASS_COMMANDS, COMMANDS, Needs, build_actions, key_reference
+from astroclf_gui.actions import COMMANDS, Needs, build_actions, give_class_keys, key_reference
 from astroclf_gui.bridge.failure import Failure
 from astroclf_gui.bridge.job_runner import JobRunner
 from astroclf_gui.bridge.loader import Loader
-from astroclf_gui.panels.dialogs.base import last_folder, picked
+from astroclf_gui.panels.dialogs.choosers import choose_folder
 from astroclf_gui.panels.dialogs.keys import KeysDialog
 from astroclf_gui.panels.dialogs.new_project import NewProjectDialog
 from astroclf_gui.panels.start import StartPage
@@ -42,6 +42,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.page: ProjectPage | None = None
         self.prompt: RetrainPrompt | None = None
+        self._class_keys: list[tuple[str, str]] | None = None
         self.jobs = JobRunner(self)
         self.commands = build_actions(self)
         self.banner, self.start_page = Banner(), StartPage(self.commands)
@@ -77,7 +78,7 @@ class MainWindow(QMainWindow):
 
     def open_project(self, folder: Path) -> None:
         try:
-            project = Project.open(folder)
+            project = Project.open(folder, back_up=False)  # the workspace does that, in a thread
             self.close_project()
             workspace = Workspace(project, self.jobs, self)
         except AstroclfError as error:
@@ -112,6 +113,7 @@ class MainWindow(QMainWindow):
         page, prompt, self.page, self.prompt = self.page, self.prompt, None, None
         if page is not None and prompt is not None:
             page.save_layout()
+            page.watch.stop()
             for loader in page.findChildren(Loader):
                 loader.close()
             page.workspace.close()
@@ -152,7 +154,7 @@ class MainWindow(QMainWindow):
     def handlers(self) -> dict[str, Callable[[], object]]:
         return {
             "new": self._new_project,
-            "open": self._choose_project,
+            "open": partial(choose_folder, self, "Open a project", self.open_project),
             "close": self.close_project,
             "quit": self.close,
             "keys": lambda: KeysDialog(self, key_reference()).show(),
@@ -178,13 +180,13 @@ class MainWindow(QMainWindow):
         }
         kind = page.workspace.overview.summary.kind if page is not None else None
         for name, action in self.commands.items():
-            action.setVisible(COMMANDS[name].kind in (None, kind))
+            if COMMANDS[name].kind:
+                action.setVisible(COMMANDS[name].kind is kind)
             action.setEnabled(is_met[COMMANDS[name].needs])
-        classes = page.workspace.overview.classes if page is not None else []
-        for position, command in enumerate(CLASS_COMMANDS):
-            title = "".join(classes[position : position + 1])
-            self.commands[command.name].setText(title.replace("&", "&&"))
-            self.commands[command.name].setVisible(bool(title))
+        class_keys = page.workspace.overview.class_keys if page is not None else {}
+        if list(class_keys.items()) != self._class_keys:
+            self._class_keys = list(class_keys.items())
+            give_class_keys(self.commands, class_keys)
         if page is not None:
             self.commands["undo"].setEnabled(page.workspace.undo_stack.canUndo())
             self.commands["redo"].setEnabled(page.workspace.undo_stack.canRedo())
@@ -210,12 +212,6 @@ class MainWindow(QMainWindow):
         dialog = NewProjectDialog(self)
         dialog.created.connect(begin)
         dialog.open()
-
-    def _choose_project(self) -> None:
-        if folder := picked(
-            QFileDialog.getExistingDirectory(self, "Open a project", last_folder())
-        ):
-            self.open_project(folder)
 
     def _build_demo(self, kind: str) -> None:
         self.jobs.start(

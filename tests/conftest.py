@@ -26,8 +26,13 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def no_network(monkeypatch):
+def no_network(monkeypatch, request):
+    connect = socket.socket.connect
+
     def refuse(self, address):
+        is_local = isinstance(address, str) or address[0] == "127.0.0.1"
+        if is_local and request.node.get_closest_marker("loopback"):
+            return connect(self, address)
         pytest.fail(f"something tried to reach {address}")
 
     monkeypatch.setattr(socket.socket, "connect", refuse)

@@ -2,7 +2,7 @@
 
 import typer
 
-from astroclf_core.cli import data_commands, model_commands
+from astroclf_core.cli import care_commands, data_commands, model_commands, review_commands
 
 
 def build_app() -> typer.Typer:
@@ -24,6 +24,16 @@ def build_app() -> typer.Typer:
         data_commands.status,
         model_commands.runs,
         model_commands.recipes,
+        review_commands.queue,
+        review_commands.audit,
+        review_commands.compare,
+        review_commands.merge,
+        review_commands.report,
+        care_commands.watch,
+        care_commands.weights,
+        care_commands.pack,
+        care_commands.relink,
+        care_commands.restore,
     ):
         app.command(command.__name__.rstrip("_"))(command)
     return app

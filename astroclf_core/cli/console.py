@@ -48,7 +48,7 @@ def list_some(heading: str, entries: Sequence[Any], most: int | None = None) -> 
     for entry in entries[:most]:
         remark(f"{heading}: {entry}")
     if most is not None and len(entries) > most:
-        remark(f"{heading}: and {len(entries) - most:,} more; --json lists them all")
+        remark(f"{heading}: and {len(entries) - most:,} more")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -8,7 +8,14 @@ import typer
 
 import astroclf_core as engine
 from astroclf_core.cli.console import list_some, print_json, print_table, progress_bar, remark
-from astroclf_core.cli.options import AsJson, ColumnRoles, ProjectFolder, assigned
+from astroclf_core.cli.options import (
+    AsJson,
+    ColumnRoles,
+    ProjectFolder,
+    RunChoice,
+    assigned,
+    open_or_create,
+)
 from astroclf_core.domain.errors import FileError, SettingError
 from astroclf_core.domain.presets import class_presets
 
@@ -36,22 +43,31 @@ def import_(
             metavar="PATTERN", help="How files join into objects, as {id}-{channel}; or none."
         ),
     ] = None,
+    cutouts: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="Cut objects from one large image at these positions."),
+    ] = None,
+    size: Annotated[
+        str, typer.Option(help="A cut-out's side: pixels, or such as 30arcsec.")
+    ] = "64",
     as_json: AsJson = False,
 ) -> None:
     """Add images or light curves, creating the project if need be."""
     if not any(path.exists() for path in paths):
         raise FileError(paths[0], "no such file or folder")
-    opener = engine.Project.open if engine.Project.exists(folder) else engine.Project.create
-    with opener(folder) as project, progress_bar() as job:
-        report = engine.import_files(
-            project,
-            paths,
-            labels_from=labels_from,
-            columns=assigned("--column", columns),
-            channels=channels,
-            job=job,
-        )
-    if not report.read:
+    if cutouts and len(paths) > 1:
+        raise SettingError("--cutouts takes one image at a time")
+    with open_or_create(folder) as project, progress_bar() as job:
+        if cutouts:
+            report = engine.import_cutouts(
+                project, paths[0], cutouts, size, with_labels=bool(labels_from), job=job
+            )
+        else:
+            roles = assigned("--column", columns)
+            report = engine.import_files(
+                project, paths, labels_from=labels_from, columns=roles, channels=channels, job=job
+            )
+    if not report.read and not report.metadata:
         list_some("skipped", report.skipped[1:])
         raise report.skipped[0] if report.skipped else FileError(paths[0], "holds no files")
     for line in report.details():
@@ -61,10 +77,11 @@ def import_(
             "skipped": {error.path: error.cause for error in report.skipped},
             "renamed": report.renamed,
             "incomplete": report.incomplete,
+            "metadata": report.metadata,
         }
+        plain = {key: value for key, value in vars(report).items() if key != "touched"}
         print_json(
-            vars(report)
-            | {key: {str(p): v for p, v in each.items()} for key, each in by_path.items()}
+            plain | {key: {str(p): v for p, v in each.items()} for key, each in by_path.items()}
         )
     else:
         print(report.describe())
@@ -125,13 +142,29 @@ def classes(
     folder: ProjectFolder,
     names: Annotated[list[str] | None, typer.Argument(help="Classes to add.")] = None,
     preset: Annotated[str | None, typer.Option(help="Add a ready-made set of classes.")] = None,
+    rename: Annotated[
+        list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a class.")
+    ] = None,
+    merge: Annotated[
+        list[str] | None, typer.Option(metavar="CLASS=INTO", help="Merge two.")
+    ] = None,
+    key: Annotated[
+        list[str] | None, typer.Option(metavar="CLASS=KEY", help="Give one a key.")
+    ] = None,
 ) -> None:
-    """List the project's classes, after adding any that are given."""
+    """List the project's classes, after any changes that are given."""
     presets = class_presets()
     if preset is not None and preset not in presets:
         raise SettingError(f"there is no preset '{preset}'; choose from {', '.join(presets)}")
     with engine.Project.open(folder) as project:
         project.add_classes([*(presets[preset].classes if preset else ()), *(names or ())])
+        for option, given, change in (
+            ("--rename", rename, project.rename_class),
+            ("--merge", merge, project.merge_classes),
+            ("--key", key, project.set_class_key),
+        ):
+            for name, value in assigned(option, given).items():
+                change(name, value)
         print("\n".join(project.classes))
 
 
@@ -143,9 +176,8 @@ def status(folder: ProjectFolder, as_json: AsJson = False) -> None:
         print_json({**asdict(summary), "labelled": summary.labelled, "current_run": current})
         return
     print(
-        f"{summary.objects:,} {summary.kind.plural if summary.kind else 'objects'}: "
-        f"{summary.labelled:,} labelled, {summary.unsure:,} unsure, {summary.junk:,} junk. "
-        f"Runs: {summary.runs}" + (f" (run {current} is current)." if current else ".")
+        f"{summary.describe()} Runs: {summary.runs}"
+        + (f" (run {current} is current)." if current else ".")
     )
     if summary.classes:
         print_table(("class", "objects"), summary.classes.items())
@@ -153,14 +185,25 @@ def status(folder: ProjectFolder, as_json: AsJson = False) -> None:
 
 def export(
     folder: ProjectFolder,
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .csv, .ecsv, .fits or .vot file.")],
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="A .csv, .ecsv, .fits, .vot or .astroclf file.")
+    ],
     threshold: Annotated[
         float | None,
         typer.Option(help="The probability that a prediction needs for final_class. It is kept."),
     ] = None,
+    model: RunChoice = None,
 ) -> None:
-    """Write the catalogue."""
+    """Write the catalogue, or a run's model as a .astroclf file."""
+    is_model = out.suffix.lower() == ".astroclf"
+    if model is not None and not is_model:
+        raise SettingError(
+            "--model picks the run for a .astroclf file; to fill the catalogue, use predict"
+        )
     with engine.Project.open(folder) as project, progress_bar() as job:
+        if is_model:
+            print(f"Wrote the model to {engine.export_model(project, out, model)}.")
+            return
         if threshold is not None:
             project.threshold = threshold
         report = engine.export(project, out, job=job)

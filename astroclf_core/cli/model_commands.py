@@ -7,7 +7,15 @@ import typer
 
 import astroclf_core as engine
 from astroclf_core.cli.console import figure, print_json, print_table, progress_bar
-from astroclf_core.cli.options import AsJson, Device, ProjectFolder, Where, assigned
+from astroclf_core.cli.options import (
+    AsJson,
+    Device,
+    ProjectFolder,
+    RunChoice,
+    Scheduler,
+    Where,
+    assigned,
+)
 from astroclf_core.domain.runs import Run, end_confusions, model_rows, swept
 from astroclf_core.jobs import duration
 
@@ -30,6 +38,7 @@ def train(
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same run.")] = 0,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     sweep: Annotated[
         str | None, typer.Option(metavar="KEY=A,B,...", help="A run for each value of a setting.")
     ] = None,
@@ -52,14 +61,16 @@ def train(
             print(f"About {duration(seconds)}." if seconds else "Only image networks are timed.")
         elif sweep:
             name, values = swept(sweep)
-            done = engine.sweep(project, name, values, recipe, settings, job=job, **choices)
+            done = engine.sweep(
+                project, name, values, recipe, settings, scheduler=scheduler, job=job, **choices
+            )
             print_table(
                 (name, *_RUN_FIGURES),
                 ([v, *_figures(run)] for v, run in zip(values, done, strict=True)),
             )
         else:
             run, pinned = (
-                engine.train(project, recipe, settings, job=job, **choices),
+                engine.train(project, recipe, settings, scheduler=scheduler, job=job, **choices),
                 project.pinned_run_id,
             )
             print(
@@ -85,19 +96,20 @@ def predict(
     ] = None,
     where: Where = "",
     device: Device = "auto",
+    scheduler: Scheduler = None,
 ) -> None:
     """Put a model's predictions into the catalogue."""
     with engine.Project.open(folder) as project, progress_bar() as job:
         chosen = int(model) if model and model.isdecimal() else model
-        report = engine.predict(project, chosen, where=where, device=device, job=job)
+        report = engine.predict(
+            project, chosen, where=where, device=device, scheduler=scheduler, job=job
+        )
     print(report.describe())
 
 
 def evaluate(
     folder: ProjectFolder,
-    model: Annotated[
-        int | None, typer.Option(metavar="RUN", help="By default, the current run.")
-    ] = None,
+    model: RunChoice = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a run's held-out scores."""

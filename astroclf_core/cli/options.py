@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import astroclf_core as engine
 from astroclf_core.domain.errors import SettingError
 
 ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
@@ -16,9 +17,19 @@ ColumnRoles = Annotated[
     ),
 ]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps, for networks.")]
+RunChoice = Annotated[
+    int | None, typer.Option("--model", metavar="RUN", help="By default, the current run.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, as tcp://host:8786.")
+]
 Where = Annotated[
     str, typer.Option(metavar="FILTER", help="Only objects that pass a filter, such as 'r < 17'.")
 ]
+
+
+def open_or_create(folder: Path) -> "engine.Project":
+    return (engine.Project.open if engine.Project.exists(folder) else engine.Project.create)(folder)
 
 
 def assigned(option: str, assignments: list[str] | None) -> dict[str, str]:

@@ -23,6 +23,10 @@ class NotALightCurve(FileError):
     """A table was read, and holds no photometry. It may be a catalogue."""
 
 
+class UnclearColumns(FileError):
+    """A table holds photometry, and its columns' names do not say what is what."""
+
+
 class ProjectError(FileError):
     """A project cannot be opened, or cannot do what was asked in its present state."""
 

@@ -18,10 +18,12 @@ class Source(StrEnum):
     HUMAN = "human"
     ACCEPTED = "accepted"
     """A person took the model's prediction. It is trained on, and never scored."""
+    AUDIT = "audit"
+    """A person labelled an object of the audit sample. It is scored, and never trained on."""
 
     @property
     def is_personal(self) -> bool:
-        return self in (Source.HUMAN, Source.ACCEPTED)
+        return self in (Source.HUMAN, Source.ACCEPTED, Source.AUDIT)
 
     def may_replace(self, old: "Source | None") -> bool:
         """A person outranks a table, and a table outranks a folder name or header."""
@@ -55,6 +57,16 @@ class LabelChange(NamedTuple):
     new: Label
 
 
+class ClassRow(NamedTuple):
+    id: int
+    name: str
+    identity: str
+    position: int
+    key: str | None
+    merged_into: int | None
+    """Set for a class that was merged, or a name that was given up. Labels follow it."""
+
+
 @dataclass(frozen=True)
 class LabelEdit:
     """One committed action, with every object that it touched."""
@@ -62,6 +74,8 @@ class LabelEdit:
     changes: tuple[LabelChange, ...]
     protected: tuple[int, ...] = ()
     """Keys of objects left alone because their differing label outranks this edit."""
+    classes: tuple[tuple[ClassRow | None, ClassRow | None], ...] = ()
+    """Each class that it touched, before and after."""
 
     @property
     def keys(self) -> list[int]:

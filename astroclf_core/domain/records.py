@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from astroclf_core.domain.labels import Label
+from astroclf_core.domain.labels import Label, Source
 from astroclf_core.domain.objects import Kind, Position
 
 OK = "ok"
+UNUSUAL = 0.5
+"""The outlier score above which an object is unlike anything trained on."""
 
 
 class Prediction(NamedTuple):
@@ -25,6 +27,18 @@ class Prediction(NamedTuple):
         return max(self.probabilities.values(), default=0.0)
 
 
+class Doubt(NamedTuple):
+    """What a run made of the label that an object had when it was trained."""
+
+    class_name: str
+    value: float
+    rival: str
+    """The likeliest class, all opinions taken together."""
+    second_opinion: str
+    neighbours: tuple[int, ...]
+    """The keys of the nearest labelled objects."""
+
+
 class ObjectRecord(NamedTuple):
     key: int
     """The project's own number for the object. `id` is the user's name for it."""
@@ -32,6 +46,15 @@ class ObjectRecord(NamedTuple):
     position: Position | None
     label: Label
     prediction: Prediction | None
+    doubt: Doubt | None = None
+    is_audit: bool = False
+
+    def blinded(self) -> "ObjectRecord":
+        """As a reviewer may see it: in the audit sample, nothing must sway the label."""
+        if not self.is_audit:
+            return self
+        label = self.label if self.label.source is Source.AUDIT else Label()
+        return self._replace(label=label, prediction=None, doubt=None)
 
 
 @dataclass(frozen=True)
@@ -43,6 +66,12 @@ class Summary:
     unsure: int
     junk: int
     runs: int
+
+    def describe(self) -> str:
+        return (
+            f"{self.objects:,} {self.kind.plural if self.kind else 'objects'}: "
+            f"{self.labelled:,} labelled, {self.unsure:,} unsure, {self.junk:,} junk."
+        )
 
     @property
     def labelled(self) -> int:

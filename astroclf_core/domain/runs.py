@@ -15,6 +15,8 @@ WHOLE = ""
 
 class RunStatus(StrEnum):
     UNFINISHED = "unfinished"
+    INTERRUPTED = "interrupted"
+    """Unfinished, and the program that was training it has gone."""
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"

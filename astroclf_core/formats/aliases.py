@@ -32,6 +32,11 @@ def columns_for(role: str, names: Iterable[str]) -> list[str]:
     return sorted(found, key=lambda name: aliases.index(plain_name(name)))
 
 
+def are_equally_telling(first: str, second: str) -> bool:
+    names = {plain_name(first), plain_name(second)}
+    return len(names) == 1 or any(names <= set(each) for each in _table()["synonyms"].values())
+
+
 def survey_of_columns(names: Iterable[str]) -> str:
     surveys = _table()["survey_of_column"]
     return next((surveys[name] for name in map(plain_name, names) if name in surveys), "")

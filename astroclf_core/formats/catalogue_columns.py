@@ -1,13 +1,14 @@
 """What a catalogue's columns mean: positions, numbers or text."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError
-from astroclf_core.domain.objects import CatalogueValue, Column
-from astroclf_core.formats.aliases import plain_name
+from astroclf_core.domain.objects import CatalogueValue, Column, Position
+from astroclf_core.formats.aliases import columns_for, plain_name
 from astroclf_core.formats.table import Table
 
 _SEXAGESIMAL = re.compile(
@@ -44,6 +45,12 @@ def _without_sentinels(numbers: Floats, name: str, unit: str) -> Floats:
     return numbers
 
 
+def sky_columns(table: Table) -> tuple[tuple[str, ...], Floats | None]:
+    """The names of the columns that give positions, and those positions."""
+    ra, dec = columns_for("ra", table.columns), columns_for("dec", table.columns)
+    return ((ra[0], dec[0]), positions(table, ra[0], dec[0])) if ra and dec else ((), None)
+
+
 def positions(table: Table, ra_name: str, dec_name: str) -> Floats:
     """(rows, 2) degrees, NaN where missing. Sexagesimal right ascension is in hours."""
     ra, dec = _degrees(table, ra_name, is_ra=True), _degrees(table, dec_name, is_ra=False)
@@ -73,3 +80,19 @@ def _degrees(table: Table, name: str, is_ra: bool) -> Floats:
             except ValueError:
                 raise table.error(name, row, "is not an angle") from None
     return degrees
+
+
+def parse_position(text: str) -> Position | None:
+    """Right ascension and declination as someone types them, or None if that is not what it is."""
+    words = text.replace(",", " ").split()
+    if len(words) not in (2, 4, 6):
+        return None
+    halves = {
+        "ra": [" ".join(words[: len(words) // 2])],
+        "dec": [" ".join(words[len(words) // 2 :])],
+    }
+    try:
+        ra, dec = positions(Table(Path(), halves, [1]), "ra", "dec")[0].tolist()
+    except FileError:
+        return None
+    return None if np.isnan(ra) else Position(ra, dec)

@@ -1,8 +1,9 @@
 """Which files make one object: a sunspot's continuum and magnetogram, or a galaxy's bands."""
 
+import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,19 +48,38 @@ class Naming:
             self._pattern = re.compile(f"(?:.*/)?{regex}", re.IGNORECASE)
 
     def read(self, path: Path) -> tuple[str, str] | None:
-        stem, file_format = split_name(path.name)
+        return self._read_text(str(path))
+
+    def _read_text(self, path: str) -> tuple[str, str] | None:
+        *folders, name = path.replace(os.sep, "/").split("/")
+        stem, file_format = split_name(name)
         if self._is_off or file_format not in (Format.FITS, Format.PICTURE):
             return None
         if self._pattern:
-            match = self._pattern.fullmatch(f"{path.parent.as_posix()}/{stem}")
+            match = self._pattern.fullmatch("/".join([*folders, stem]))
             return match and (
                 match["id"],
                 _SOLAR_WORDS.get(match["channel"].lower(), match["channel"]),
             )
         if match := _SUFFIXED.fullmatch(stem):
             return match["id"], _SOLAR_WORDS.get(channel := match["channel"].lower(), channel)
-        folders = (name.lower() for name in path.parts[-2:-4:-1])
-        return next(((stem, name) for name in folders if name in SOLAR_CHANNELS), None)
+        nearest = (each.lower() for each in folders[:-3:-1])
+        return next(((stem, each) for each in nearest if each in SOLAR_CHANNELS), None)
+
+    def in_batches(self, paths: Sequence[str], size: int) -> Iterator[list[Path]]:
+        """Of about that size, with each object's files in one batch."""
+        together: defaultdict[str, list[str]] = defaultdict(list)
+        names = [found and found[0].casefold() for found in map(self._read_text, paths)]
+        for path, name in zip(paths, names, strict=True):
+            if name:
+                together[name].append(path)
+        batch: list[Path] = []
+        for path, name in zip(paths, names, strict=True):
+            batch += map(Path, together.pop(name, ()) if name else (path,))
+            if len(batch) >= size:
+                yield batch
+                batch = []
+        yield batch
 
     def former_names(self, path: Path) -> list[str]:
         """What the file's object may be called in a project that had only some of its files."""

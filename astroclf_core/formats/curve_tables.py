@@ -9,9 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from astroclf_core.domain.arrays import Bools, Floats
-from astroclf_core.domain.errors import FileError, NotALightCurve
+from astroclf_core.domain.errors import FileError, NotALightCurve, UnclearColumns
 from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
-from astroclf_core.formats.aliases import aliases_of, columns_for, plain_name, survey_of_columns
+from astroclf_core.formats.aliases import (
+    aliases_of,
+    are_equally_telling,
+    columns_for,
+    plain_name,
+    survey_of_columns,
+)
 from astroclf_core.formats.fluxes import (
     FLUXCAL_ZERO_POINT,
     LIMIT_SIGMA,
@@ -47,11 +53,23 @@ class _Reader:
     def find(self, role: str) -> str | None:
         if role in self.assigned:
             return self.table.find(self.assigned[role])
-        return next(iter(columns_for(role, self.table.columns)), None)
+        if not (names := columns_for(role, self.table.columns)):
+            return None
+        first, *others = names
+        for other in others if role in ROLES else ():
+            if (
+                are_equally_telling(first, other)
+                and self.table.columns[first] != self.table.columns[other]
+            ):
+                choice = f"choose with --column {role}=NAME"
+                raise UnclearColumns(
+                    self.table.path, f"both '{first}' and '{other}' may be the {role}; {choice}"
+                )
+        return first
 
     def need(self, role: str) -> str:
         if (name := self.find(role)) is None:
-            error = NotALightCurve if role in ("time", "magnitude") else FileError
+            error = NotALightCurve if role in ("time", "magnitude") else UnclearColumns
             raise error(
                 self.table.path,
                 f"not a light curve: it has no {role} column (name one with --column {role}=NAME, "

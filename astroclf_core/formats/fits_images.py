@@ -11,21 +11,43 @@ from astropy.io import fits
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.image import Image, band_order
 from astroclf_core.domain.objects import Position
-from astroclf_core.formats.limits import check_pixel_count
+from astroclf_core.formats.limits import check_pixel_count, check_table_size
 from astroclf_core.formats.solar import values_in_header
 
 _SCIENCE_NAMES = ("SCI", "SCIENCE", "IMAGE", "FLUX", "DATA")
 _COMPANION_NAMES = ("ERR", "ERROR", "DQ", "MASK", "VAR", "VARIANCE", "IVAR", "WHT", "WEIGHT")
+_BYTES_A_CELL = 8
 _LABEL_KEYWORDS = ("LABEL", "CLASS")
-_SKY_AXIS = re.compile(r"RA--|DEC-|[GE]LON|[GE]LAT")
+_SKY_AXIS = re.compile(r"RA--|DEC-|[GES]LON|[GES]LAT")
+
+
+def checked_units(path: Path, units: fits.HDUList) -> fits.HDUList:
+    """Each is checked before the next is sought, which in a compressed file means unpacking it."""
+    for unit in units:
+        if unit.is_image:
+            check_pixel_count(path, unit.shape)
+        else:
+            rows, width, heap = (
+                int(unit.header.get(name, 0)) for name in ("NAXIS2", "NAXIS1", "PCOUNT")
+            )
+            check_table_size(path, rows, (rows * width + heap) // _BYTES_A_CELL)
+    return units
+
+
+def science_unit(units: fits.HDUList) -> Any:
+    images = [unit for unit in units if unit.is_image and len(unit.shape) > 1 and all(unit.shape)]
+    return min(images, key=_distance_from_science, default=None)
+
+
+def celestial_wcs(header: fits.Header) -> Any:
+    from astropy.wcs import WCS
+
+    return WCS(_without_lookup_tables(header), naxis=2)
 
 
 def image_in(path: Path, units: fits.HDUList) -> Image | None:
-    images = [unit for unit in units if unit.is_image and len(unit.shape) > 1 and all(unit.shape)]
-    if not images:
+    if (unit := science_unit(checked_units(path, units))) is None:
         return None
-    unit = min(images, key=_distance_from_science)
-    check_pixel_count(path, unit.shape)
     *leading, height, width = unit.shape
     if sum(length > 1 for length in leading) > 1:
         raise FileError(path, f"its shape {unit.shape} has more than three real axes")
@@ -78,6 +100,23 @@ def _band_names(headers: tuple[fits.Header, ...], count: int) -> tuple[str, ...]
     return tuple(str(number) for number in range(1, count + 1))
 
 
+def frame_of(wcs: Any) -> Any:
+    """astropy reads ecliptic and supergalactic axes as equatorial, or not at all."""
+    from astropy import coordinates
+    from astropy.wcs.utils import wcs_to_celestial_frame
+
+    if wcs.wcs.lngtyp == "ELON":
+        return coordinates.BarycentricMeanEcliptic()
+    return coordinates.Supergalactic() if wcs.wcs.lngtyp == "SLON" else wcs_to_celestial_frame(wcs)
+
+
+def sky_at(wcs: Any, x: float, y: float) -> Any:
+    from astropy.coordinates import SkyCoord
+
+    world = wcs.all_pix2world([[x, y]], 0)[0]
+    return SkyCoord(world[wcs.wcs.lng], world[wcs.wcs.lat], unit="deg", frame=frame_of(wcs)).icrs
+
+
 class _Sky(NamedTuple):
     centre: Position | None = None
     pixel_scale: float | None = None
@@ -87,16 +126,14 @@ class _Sky(NamedTuple):
 def _sky_of(header: fits.Header, height: int, width: int) -> _Sky:
     if not _SKY_AXIS.match(_keyword((header,), "CTYPE1") or ""):
         return _Sky()
-    from astropy.wcs import WCS, utils
-
     try:
-        wcs = WCS(_without_lookup_tables(header), naxis=2)
+        wcs = celestial_wcs(header)
         x, y = (width - 1) / 2, (height - 1) / 2
         if wcs.wcs.radesys == "ICRS" and wcs.wcs.lngtyp == "RA":  # spares a slow SkyCoord
             world = wcs.all_pix2world([[x, y]], 0)[0]
             ra, dec = world[wcs.wcs.lng], world[wcs.wcs.lat]
         else:
-            centre = utils.pixel_to_skycoord(x, y, wcs).icrs
+            centre = sky_at(wcs, x, y)
             ra, dec = centre.ra.degree, centre.dec.degree
         area = float(np.linalg.det(wcs.pixel_scale_matrix[[wcs.wcs.lng, wcs.wcs.lat]]))
     except (ValueError, KeyError, MemoryError, fits.VerifyError):

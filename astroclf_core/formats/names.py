@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from astroclf_core.domain.errors import FileError
-from astroclf_core.formats.limits import MAX_TEXT_BYTES
+from astroclf_core.formats.limits import MAX_ROWS, MAX_TEXT_BYTES, check_table_size
 
 
 class Format(Enum):
@@ -47,7 +47,12 @@ def read_unpacked(path: Path) -> bytes:
     """The bytes of a text file, which may be compressed."""
     opener = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower(), open)
     with opener(path, "rb") as stream:  # type: ignore[operator]
-        content: bytes = stream.read(MAX_TEXT_BYTES + 1)
+        # Asking a plain file for the whole limit would set that much memory aside each time.
+        most = min(path.stat().st_size, MAX_TEXT_BYTES) if opener is open else MAX_TEXT_BYTES
+        content: bytes = stream.read(most + 1)
     if len(content) > MAX_TEXT_BYTES:
         raise FileError(path, f"more than the limit of {MAX_TEXT_BYTES >> 20} MB of text")
+    if len(content) > MAX_ROWS:
+        rows = max(map(content.count, (b"\n", b"\r")))
+        check_table_size(path, rows, max(map(content.count, (b",", b";", b"\t", b"|"))))
     return content

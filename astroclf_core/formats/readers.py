@@ -9,6 +9,7 @@ from astroclf_core.domain.errors import FileError, NotALightCurve, SettingError,
 from astroclf_core.domain.image import Image
 from astroclf_core.domain.lightcurve import CurveEntry
 from astroclf_core.formats.curve_tables import ROLES, curves_in
+from astroclf_core.formats.limits import check_point_count
 from astroclf_core.formats.names import Format, read_unpacked, split_name
 from astroclf_core.formats.pictures import read_picture
 from astroclf_core.formats.snana import parse_snana
@@ -71,7 +72,10 @@ def read_file(path: Path, columns: Columns | None = None) -> Content:
         reader = _READERS.get(split_name(path.name)[1])
         if reader is None:
             raise FileError(path, "its name ends in no known format of image or light curve")
-        return reader(path, columns or {})
+        content = reader(path, columns or {})
+        for entry in content if isinstance(content, list) else ():
+            check_point_count(path, len(entry.curve))
+        return content
     except FileError:
         raise
     except Exception as error:  # decoders raise every kind of exception on damaged files

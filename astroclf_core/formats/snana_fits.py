@@ -9,6 +9,7 @@ from astropy.io import fits
 
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
+from astroclf_core.formats.fits_images import checked_units
 from astroclf_core.formats.fluxes import FLUXCAL_ZERO_POINT, microjansky
 from astroclf_core.formats.transients import Keywords
 
@@ -25,7 +26,8 @@ def is_phot(table: Any) -> bool:
 
 def read_snana_pair(path: Path, units: fits.HDUList) -> list[CurveEntry]:
     head, survey = units[1].data, str(units[0].header.get("SURVEY", ""))
-    points = fits.getdata(_partner(path), 1, memmap=False)
+    with fits.open(partner := _partner(path), memmap=False) as others:
+        points = checked_units(partner, others)[1].data
     bands = np.char.strip(points["BAND" if "BAND" in points.names else "FLT"])
     scale = microjansky(FLUXCAL_ZERO_POINT)
     columns = (points["MJD"], bands, points["FLUXCAL"] * scale, points["FLUXCALERR"] * scale)

@@ -1,5 +1,6 @@
 """The one table reader: delimited text, ECSV, FITS and VOTable."""
 
+import io
 import warnings
 from pathlib import Path
 from typing import Any
@@ -33,11 +34,20 @@ def read_table(path: Path) -> Table:
 
 
 def _read_typed(path: Path, file_format: Format) -> Table:
+    from astropy.io import fits
     from astropy.table import Table as AstropyTable
+
+    from astroclf_core.formats.fits_images import checked_units
 
     options = {"use_names_over_ids": True} if file_format is Format.VOTABLE else {}
     with warnings.catch_warnings(action="ignore"):
-        typed = AstropyTable.read(path, format=_ASTROPY_FORMATS[file_format], **options)
+        if file_format is Format.FITS:
+            with fits.open(path, memmap=False) as units:
+                typed = AstropyTable.read(checked_units(path, units), format="fits")
+        else:
+            content = read_unpacked(path)
+            source = io.BytesIO(content) if options else content.decode("utf-8-sig").splitlines()
+            typed = AstropyTable.read(source, format=_ASTROPY_FORMATS[file_format], **options)
     columns, units = {}, {}
     for name in typed.colnames:
         values = np.ma.asarray(typed[name]).reshape(len(typed), -1 if len(typed) else 1)

@@ -13,7 +13,6 @@ from astroclf_core.imaging.sky import shrunk
 from astroclf_core.imaging.solar import by_polarity
 
 _LONGEST_SIDE = 160
-_SOLAR_SIDE = 96
 _RINGS = 12
 _CIRCLES_PER_RING = 3
 _ANGLES = 64
@@ -22,7 +21,7 @@ _MODES = 6
 
 def polar_features(image: Image) -> Floats:
     """The same number of features for any size, flux scale and number of bands."""
-    planes = _levelled(image)
+    planes = levelled(shrunk(image.pixels, _LONGEST_SIDE), image.is_stretched)
     brightness = planes.mean(axis=0)
     colour, curvature = np.tensordot(_colour_axes(len(planes)), planes, 1)
     smooth = ndimage.gaussian_filter(brightness, 0.8)
@@ -39,12 +38,6 @@ def polar_features(image: Image) -> Floats:
     return np.concatenate(
         [_ring_statistics(circles), _ring_statistics(ellipses), _winding(ellipses), outline]
     ).astype(np.float32)
-
-
-def _levelled(image: Image) -> Floats:
-    if image.is_solar:  # a region fills a patch of any shape, so none of it may be cut off
-        return Window(max(image.pixels.shape[1:])).of(by_polarity(image), _SOLAR_SIDE)
-    return levelled(shrunk(image.pixels, _LONGEST_SIDE), image.is_stretched)
 
 
 @cache

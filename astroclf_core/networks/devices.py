@@ -14,6 +14,12 @@ class Hardware(NamedTuple):
     half: torch.dtype | None
     """The 16-bit type that it computes natively. Emulated, such a type is slower than float32."""
 
+    def __str__(self) -> str:
+        model = (
+            f" ({torch.cuda.get_device_name(self.device)})" if self.device.type == "cuda" else ""
+        )
+        return f"{self.device}{model} in {str(self.half or 'float32').removeprefix('torch.')}"
+
     def mixed_precision(self) -> AbstractContextManager[object]:
         kind = "cuda" if self.device.type == "cuda" else "cpu"
         return torch.autocast(kind, self.half or torch.bfloat16, enabled=self.half is not None)

@@ -141,8 +141,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     hardware = pick_hardware(options.device)
     difference = difference_from_cpu(hardware)
-    precision = hardware.half or "float32"
-    print(f"{hardware.device} in {precision} differs from float32 on the CPU by {difference:.4f}")
+    print(f"{hardware} differs from float32 on the CPU by {difference:.4f}")
     with tempfile.TemporaryDirectory() as folder:
         given = sorted(options.images.glob("*.jp*g"))[: options.count] if options.images else []
         paths = given or _noise_files(Path(folder), options.count)

@@ -18,6 +18,7 @@ from astroclf_core.recipes.features import Features, check_trainable
 from astroclf_core.recipes.protocol import Model, ModelState, Objects, Output, Task, Trained
 
 _POPULATION_SAMPLE = 4000
+_PREDICTED_AT_ONCE = 5000
 _COPIES_PER_MEMBER = 0.7
 
 
@@ -162,7 +163,9 @@ class FeatureModel:
 
     def predict(self, objects: Objects, job: Job) -> Output:
         features = self.recipe.features(objects, self.settings, job)
-        probabilities = self.calibration.apply(_probabilities(self.classifiers, features.values))
+        parts = np.array_split(features.values, len(objects) // _PREDICTED_AT_ONCE + 1)
+        raw = np.concatenate(list(job.spread(partial(_probabilities, self.classifiers), parts)))
+        probabilities = self.calibration.apply(raw)
         problems = {**self.recipe.refusals(self.values, features.values), **features.problems}
         probabilities[list(problems)] = np.nan
         embedding = self.classifiers[0].transform(features.values)

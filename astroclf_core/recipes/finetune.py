@@ -67,6 +67,9 @@ class FinetuneSettings(NetworkSettings):
         0, ge=0, le=10_000, description="0 gives 5 to 50, so as to show about 60,000 images."
     )
     batch_size: int = with_default("batch_size", 32)
+    learning_rate: float = with_default("learning_rate", 2e-3)
+    scale: float = with_default("scale", 0.05)
+    shift: float = with_default("shift", 0.03)
     optimiser: OptimiserName = with_default("optimiser", "adamw")
     balance: Balance = with_default("balance", "square-root")
     anneal: bool = with_default("anneal", True)

@@ -72,6 +72,13 @@ class GpEnsemble(FeatureRecipe):
         values = _with_redshift(stacked.values[:, :-1], redshift)
         return Features(values, stacked.problems, stacked.values[:, -1])
 
+    def portraits(self, objects: Objects, job: Job) -> Features:
+        """With any redshift that is known: no score rests on them, so nothing can leak."""
+        features = self.features(objects, GpEnsembleSettings(), job)
+        values = _with_redshift(features.values, curve_columns.best_redshifts(objects))
+        values[list(features.problems)] = np.nan
+        return features._replace(values=values)
+
     def is_calibrated(self, settings: GpEnsembleSettings) -> bool:
         return settings.calibrate
 

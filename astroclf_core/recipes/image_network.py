@@ -8,6 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:  # these are slow to import
 
 _IMAGES_EXAMINED = 15
 _TRIAL_BATCH = 16
+_PREDICTED_AT_ONCE = 256
 
 Workload = list[tuple[Callable[[], "nn.Module"], int]]
 """An untrained network of each kind, and how many images it is shown in all."""
@@ -44,7 +46,7 @@ class Panel(Protocol):
         """The one to explain predictions with comes first."""
 
     def opinions(self, pixels: Pixels, rows: Ints, job: Job) -> dict[str, Floats]:
-        """Probabilities by member and as a whole. The job advances by rows × networks."""
+        """Probabilities by member and as a whole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +70,23 @@ class ImageModel:
 
     def predict(self, objects: Objects, job: Job) -> Output:
         pixels = prepared(objects, self.preparation, job)
-        job.begin("Running the network", len(objects) * sum(len(p.networks) for p in self.panels))
-        each = [panel.opinions(pixels, np.arange(len(objects)), job) for panel in self.panels]
-        means = {name: np.mean([one[name] for one in each], axis=0) for name in each[0]}
+        job.begin("Running the network", len(objects))
+        parts = []
+        starts = range(_PREDICTED_AT_ONCE, len(objects), _PREDICTED_AT_ONCE)
+        for part in job.spread(
+            partial(self._mean_opinions, pixels, job.silent()),
+            np.split(np.arange(len(objects)), starts),
+        ):
+            parts.append(part)
+            job.advance(len(part[WHOLE]))
+        means = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         for probabilities in means.values():
             probabilities[list(pixels.problems)] = np.nan
         return Output(means.pop(WHOLE), radial_profiles(pixels), pixels.problems, members=means)
+
+    def _mean_opinions(self, pixels: Pixels, job: Job, rows: Ints) -> dict[str, Floats]:
+        each = [panel.opinions(pixels, rows, job) for panel in self.panels]
+        return {name: np.mean([one[name] for one in each], axis=0) for name in each[0]}
 
     def state(self) -> ModelState:
         arrays: dict[str, Any] = {}

@@ -20,6 +20,8 @@ from astroclf_core.review.novelty import Novelty
 
 FORMAT = 1
 
+_LARGEST_EXPANSION = 50
+
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
@@ -54,6 +56,24 @@ def save_model(path: Path, saved: SavedModel) -> None:
             archive.writestr("estimators.skops", dump_estimators(state.estimators))
 
 
+def copy_model(source: Path, target: Path, class_counts: dict[str, int]) -> None:
+    """Under the classes' present names."""
+    try:
+        with (
+            zipfile.ZipFile(source) as old,
+            replacing(target) as draft,
+            zipfile.ZipFile(draft, "w") as new,
+        ):
+            manifest = json.loads(old.read("manifest.json")) | {"class_counts": class_counts}
+            for name in old.namelist():
+                new.writestr(
+                    name,
+                    json.dumps(manifest, indent=1) if name == "manifest.json" else old.read(name),
+                )
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise FileError(source, cause_of(error)) from error
+
+
 def load_model(path: Path) -> SavedModel:
     try:
         with zipfile.ZipFile(path) as archive:
@@ -65,6 +85,11 @@ def load_model(path: Path) -> SavedModel:
 
 
 def _read(path: Path, archive: zipfile.ZipFile) -> SavedModel:
+    if (
+        sum(each.file_size for each in archive.infolist())
+        > _LARGEST_EXPANSION * path.stat().st_size
+    ):
+        raise FileError(path, "not a usable model file: it unpacks to far more than any model does")
     manifest = json.loads(archive.read("manifest.json"))
     if manifest["format"] > FORMAT:
         raise FileError(path, "made by a newer astroclf; upgrade to use it")

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from astroclf_core.domain.arrays import Floats, Ints
+from astroclf_core.domain.errors import FileError
 from astroclf_core.jobs import batches
 from astroclf_core.recipes.features import usable_rows
 
@@ -23,9 +25,32 @@ class Pixels:
     def __getitem__(self, rows: Ints, /) -> Floats:
         return np.asarray(self.stored[self.slots[rows]])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker maps the same file, and is not sent its pixels."""
+        if isinstance(self.stored, np.memmap):
+            return _mapped, (
+                self.stored.filename,
+                self.stored.dtype,
+                self.stored.shape,
+                self.slots,
+                self.problems,
+            )
+        return Pixels, (self.stored, self.slots, self.problems)
+
     @property
     def usable(self) -> Ints:
         return usable_rows(len(self.slots), self.problems)
+
+
+def _mapped(
+    path: str, kind: Any, shape: tuple[int, ...], slots: Ints, problems: Mapping[int, str]
+) -> Pixels:
+    try:
+        return Pixels(np.memmap(path, kind, "r", shape=shape), slots, problems)
+    except OSError as error:
+        raise FileError(
+            path, "a worker cannot read it; the project must be on a shared disk"
+        ) from error
 
 
 def radial_profiles(pixels: Pixels) -> Floats:

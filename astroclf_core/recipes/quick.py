@@ -17,8 +17,8 @@ from astroclf_core.recipes.steps import Step
 FEATURE_COUNT = 580
 
 _EMBEDDING_SHARE = 0.4
-_KINDS = 2
-"""Before the features: whether the image is a stretched picture, and whether it has colours."""
+_KINDS = 3
+"""Before the features: whether the image is a stretched picture, has several bands, is solar."""
 
 
 class QuickSettings(Settings):
@@ -44,7 +44,7 @@ class Quick(FeatureRecipe):
     settings: type[Settings] = QuickSettings
 
     def features(self, objects: Objects, settings: QuickSettings, job: Job) -> Features:
-        step = Step("Measuring images", "polar 2", _measure)
+        step = Step("Measuring images", "polar 3", _measure)
         polar = Features.stack(objects.measure(step, job), _KINDS + FEATURE_COUNT)
         if not settings.encoder:
             return polar
@@ -55,6 +55,10 @@ class Quick(FeatureRecipe):
         )
         values[list(problems)] = np.nan
         return Features(values, problems)
+
+    def portraits(self, objects: Objects, job: Job) -> Features:
+        features = self.features(objects, QuickSettings(), job)
+        return features._replace(values=features.values[:, _KINDS:])
 
     def transform(self, settings: QuickSettings, features: Floats) -> Transform:
         standardised = standardiser(features[:, _KINDS:])
@@ -68,14 +72,17 @@ class Quick(FeatureRecipe):
         return lambda values: standardised(values[:, _KINDS:]) * gains
 
     def refusals(self, trained_on: Floats, features: Floats) -> dict[int, str]:
-        is_new_kind, is_new_colour = (~np.isin(features[:, n], trained_on[:, n]) for n in (0, 1))
-        grey = "it has one band, and the model trained on several"
+        causes = {
+            (1, 0): "it has one band, and the model trained on several",
+            (2, 0): "the model trained on solar channels, and it has none",
+            (2, 1): "it has solar channels, and the model trained on none",
+            **{(0, value): kind_mismatch(bool(value)) for value in (0, 1)},
+        }
         return {
-            **dict.fromkeys(np.flatnonzero(is_new_colour & (features[:, 1] == 0)).tolist(), grey),
-            **{
-                int(row): kind_mismatch(bool(features[row, 0]))
-                for row in np.flatnonzero(is_new_kind)
-            },
+            row: cause
+            for (flag, value), cause in causes.items()
+            if value not in trained_on[:, flag]
+            for row in np.flatnonzero(features[:, flag] == value).tolist()
         }
 
     def members(
@@ -94,5 +101,8 @@ class Quick(FeatureRecipe):
 
 def _measure(image: Image, extras: Floats) -> Floats:
     from astroclf_core.imaging.polar import polar_features
+    from astroclf_core.imaging.polarity import polarity_features
 
-    return np.append([image.is_stretched, len(image.bands) > 1], polar_features(image))
+    # A region's few features are repeated, so that the kernel's scale suits them too.
+    features = np.resize(polarity_features(image), FEATURE_COUNT) if image.is_solar else polar_features(image)
+    return np.append([image.is_stretched, len(image.bands) > 1, image.is_solar], features)

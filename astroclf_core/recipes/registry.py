@@ -7,12 +7,14 @@ from pydantic import ValidationError
 
 from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.objects import Kind
+from astroclf_core.jobs import Job
 from astroclf_core.recipes.curve_cnn import CurveCnn
 from astroclf_core.recipes.dual_model import DualModel
+from astroclf_core.recipes.features import Features
 from astroclf_core.recipes.finetune import Finetune
 from astroclf_core.recipes.gmc_net import GmcNet
 from astroclf_core.recipes.gp_ensemble import GpEnsemble
-from astroclf_core.recipes.protocol import Recipe, Settings
+from astroclf_core.recipes.protocol import Objects, Recipe, Settings
 from astroclf_core.recipes.quick import Quick
 from astroclf_core.recipes.splus_stack import SplusStack
 from astroclf_core.recipes.wavelet_forest import WaveletForest
@@ -54,3 +56,8 @@ def checked_settings(recipe: Recipe, values: Mapping[str, Any]) -> Settings:
         problem = error.errors()[0]
         setting = f"{problem['loc'][0]}={problem['input']}: " if problem["loc"] else ""
         raise SettingError(f"{recipe.name}: {setting}{problem['msg']}") from error
+
+
+def portraits(objects: Objects, kind: Kind, job: Job) -> Features:
+    """The default recipe's features, by which review tells what is like what, whatever the run."""
+    return (Quick() if kind is Kind.IMAGE else GpEnsemble()).portraits(objects, job)

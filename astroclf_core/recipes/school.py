@@ -1,6 +1,7 @@
 """Where a run's networks are trained: their inputs, their checkpoints and their history."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +23,8 @@ if TYPE_CHECKING:  # torch is slow to import
     from astroclf_core.networks.inference import Inputs, View
     from astroclf_core.networks.training import Lesson, Schedule
 
+_ONE_AT_A_TIME = threading.Lock()
+"""torch has one random generator for all threads, and a cluster's worker may have several."""
 _MOST_WATCHED = 192
 _FEWEST_GROUPS_TO_STOP_EARLY = 10
 
@@ -80,9 +83,12 @@ class Assignment(NamedTuple):
     def carry_out(self, job: Job, checkpoint: Path | None) -> tuple[Network, list[EpochScores]]:
         from astroclf_core.networks import devices, training, weights
 
-        module, lesson = weights.seeded(self.build, self.seed), self.lesson
-        hardware = devices.pick_hardware(job.device)
-        history = training.fit(module, lesson, self.schedule, hardware, self.seed, job, checkpoint)
+        hardware, lesson = devices.pick_hardware(job.device), self.lesson
+        with _ONE_AT_A_TIME:
+            module = weights.seeded(self.build, self.seed)
+            history = training.fit(
+                module, lesson, self.schedule, hardware, self.seed, job, checkpoint
+            )
         return Network(
             module, np.isin(np.arange(self.classes), lesson.targets[lesson.rows])
         ), history

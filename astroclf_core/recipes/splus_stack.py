@@ -251,7 +251,14 @@ def _inner_folds(
 
 
 def _votes(work: list[tuple[Assignment, Ints, Path | None]], job: Job) -> Iterator[Floats]:
-    return (_vote(*each, job) for each in work)
+    if not job.scheduler:
+        yield from (_vote(*each, job) for each in work)
+        return
+    # With no checkpoint: only this program writes to the project.
+    remote = job.spread(lambda each: _vote(each[0], each[1], None, job), work)
+    for (assignment, _, _), found in zip(work, remote, strict=True):
+        job.advance(assignment.schedule.epochs * len(assignment.lesson.rows))
+        yield found
 
 
 def _vote(assignment: Assignment, rows: Ints, checkpoint: Path | None, job: Job) -> Floats:

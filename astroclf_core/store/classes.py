@@ -1,25 +1,51 @@
-"""The user's classes."""
+"""The user's classes. One that is merged or renamed stays behind, and points to its heir."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, select
 
 from astroclf_core.domain.errors import SettingError
-from astroclf_core.domain.labels import class_identity, tidy_name
+from astroclf_core.domain.labels import ClassRow, class_identity, class_index, tidy_name
 from astroclf_core.store.database import Database
 from astroclf_core.store.tables import classes
 
-_IN_ORDER = select(classes.c.id, classes.c.name).order_by(classes.c.position)
+ClassChanges = tuple[tuple[ClassRow | None, ClassRow | None], ...]
+
+_IN_ORDER = select(classes).order_by(classes.c.position)
+_DIGITS = "1234567890"
+_RESERVED_KEYS = "UJL"
+"""Unsure, junk and label as."""
+
+
+def rows_in(connection: Connection) -> dict[int, ClassRow]:
+    return {row.id: ClassRow._make(row) for row in connection.execute(_IN_ORDER)}
+
+
+def class_rows(database: Database) -> dict[int, ClassRow]:
+    with database.reading() as connection:
+        return rows_in(connection)
+
+
+def active_classes(database: Database) -> list[ClassRow]:
+    return [row for row in class_rows(database).values() if row.merged_into is None]
 
 
 def class_names(database: Database) -> dict[int, str]:
-    """Names by class id, in the user's order."""
-    with database.reading() as connection:
-        return names_in(connection)
+    """By id, as each was last called."""
+    return {row.id: row.name for row in class_rows(database).values()}
 
 
-def names_in(connection: Connection) -> dict[int, str]:
-    return {row.id: row.name for row in connection.execute(_IN_ORDER)}
+def heirs(rows: dict[int, ClassRow]) -> dict[int, ClassRow]:
+    """For each id, the class that stands for it today."""
+    found = {}
+    for row in rows.values():
+        heir = row
+        for _ in rows:  # a damaged file must not send this round for ever
+            heir = rows.get(heir.merged_into or 0, heir)
+            if heir.merged_into is None:
+                break
+        found[row.id] = heir
+    return found
 
 
 def add_classes(database: Database, names: Iterable[str]) -> dict[str, int]:
@@ -29,14 +55,72 @@ def add_classes(database: Database, names: Iterable[str]) -> dict[str, int]:
 
 def ensure_classes(connection: Connection, names: Iterable[str]) -> dict[str, int]:
     """The id for each spelling in `names`. A new class keeps the first spelling that it had."""
-    known = {class_identity(name): class_id for class_id, name in names_in(connection).items()}
+    rows = rows_in(connection)
+    known = {rows[class_id].identity: heir.id for class_id, heir in heirs(rows).items()}
+    free = [digit for digit in _DIGITS if all(row.key != digit for row in rows.values())]
     ids = {}
     for name in dict.fromkeys(names):
-        identity = class_identity(name)
-        if not identity:
-            raise SettingError("a class needs a name")
-        if identity not in known:
-            row = {"name": tidy_name(name), "identity": identity, "position": len(known)}
+        if (identity := _identity(name)) not in known:
+            key = free.pop(0) if free else None
+            row = {
+                "name": tidy_name(name),
+                "identity": identity,
+                "position": len(known),
+                "key": key,
+            }
             known[identity] = connection.execute(classes.insert(), row).lastrowid
         ids[name] = known[identity]
     return ids
+
+
+def find_class(rows: dict[int, ClassRow], name: str) -> ClassRow:
+    active = [row for row in rows.values() if row.merged_into is None]
+    return active[class_index(name, [row.name for row in active])]
+
+
+def renaming(rows: dict[int, ClassRow], name: str, new_name: str) -> ClassChanges:
+    old, identity = find_class(rows, name), _identity(new_name)
+    changes: list[tuple[ClassRow | None, ClassRow | None]] = []
+    for other in rows.values():
+        if other.identity == identity and other != old:
+            if other.merged_into is None:
+                raise SettingError(
+                    f"there is a class '{other.name}' already; merge the two instead"
+                )
+            changes.append((other, other._replace(identity=f"{identity} {other.id}")))
+    changes.append((old, old._replace(name=tidy_name(new_name), identity=identity)))
+    if identity != old.identity:  # so that a table with the old name still means this class
+        changes.append((None, old._replace(id=max(rows) + 1, key=None, merged_into=old.id)))
+    return tuple(changes)
+
+
+def rekeying(rows: dict[int, ClassRow], name: str, key: str) -> ClassChanges:
+    """A class that had the key gets this one's old key."""
+    own, key = find_class(rows, name), key.strip().upper()
+    if len(key) != 1 or not (key.isascii() and key.isalnum()) or key in _RESERVED_KEYS:
+        raise SettingError(
+            f"'{key}' cannot be a class's key: use a digit, or a letter but U, J or L"
+        )
+    others = (row for row in rows.values() if row.key == key and row != own)
+    return ((own, own._replace(key=key)), *((row, row._replace(key=own.key)) for row in others))
+
+
+def change_classes(
+    connection: Connection, changes: Sequence[tuple[ClassRow | None, ClassRow | None]]
+) -> None:
+    present = rows_in(connection)
+    for old, new in changes:
+        if (row := old or new) and present.get(row.id) != old:
+            raise SettingError(f"the class '{row.name}' has changed since")
+        if old is None and new:
+            connection.execute(classes.insert(), new._asdict())
+        elif old and new:
+            connection.execute(classes.update().where(classes.c.id == old.id), new._asdict())
+        elif old:
+            connection.execute(classes.delete().where(classes.c.id == old.id))
+
+
+def _identity(name: str) -> str:
+    if not (identity := class_identity(name)):
+        raise SettingError("a class needs a name")
+    return identity

@@ -8,6 +8,7 @@ from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.labels import folded
 from astroclf_core.domain.objects import CatalogueValue, Column
 from astroclf_core.store.database import Database, put_rows
+from astroclf_core.store.settings import note_new_data
 from astroclf_core.store.tables import cells, columns
 
 _ALL = select(columns).order_by(columns.c.id)
@@ -48,6 +49,7 @@ def put_column(
         for key, value in values.items()
     ]
     put_rows(connection, cells, rows)
+    note_new_data(connection)
 
 
 def column_values(

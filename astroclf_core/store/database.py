@@ -6,6 +6,7 @@ every transaction is short, and long reads go page by page.
 
 import json
 import sqlite3
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from sqlalchemy import (
     QueuePool,
     Select,
     Table,
+    bindparam,
     create_engine,
     func,
     select,
@@ -29,6 +31,18 @@ from astroclf_core.store.tables import objects
 
 PAGE_ROWS = 2000
 _BUSY_SECONDS = 60
+_CAUSES = {
+    **dict.fromkeys(
+        (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR), "the disk is full, or has failed ({})"
+    ),
+    **dict.fromkeys(
+        (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN), "it or its folder is read-only ({})"
+    ),
+    **dict.fromkeys(
+        (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB),
+        "it is damaged ({}); see `astroclf restore`",
+    ),
+}
 
 AnySelect = Select[*tuple[Any, ...]]
 
@@ -52,6 +66,7 @@ class Database:
         )
         try:
             connection.execute("PRAGMA trusted_schema = OFF")  # it may be someone else's file
+            connection.create_function("float_at", 2, _float_at, deterministic=True)
             for name, path in self._attached.items():
                 connection.execute(f"ATTACH ? AS {name}", (str(path),))
             connection.execute("PRAGMA foreign_keys = ON")
@@ -70,7 +85,8 @@ class Database:
         except DBAPIError as error:
             if type(error.orig) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
                 raise  # our own mistake, not the disk's
-            raise ProjectError(self.path, str(error.orig)) from error
+            cause = _CAUSES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF, "{}")
+            raise ProjectError(self.path, cause.format(error.orig)) from error
 
     @contextmanager
     def writing(self, only: Table | None = None) -> Iterator[Connection]:
@@ -105,8 +121,15 @@ class Database:
     def scan(self, statement: AnySelect, key: ColumnElement[int]) -> Iterator[Any]:
         """The statement's rows by ranges of an object `key`, so that no lock is held long."""
         last = self.scalar(select(func.max(objects.c.key))) or 0
+        paged = statement.where(key >= bindparam("first"), key < bindparam("stop"))
         for start in range(0, last + 1, PAGE_ROWS):
-            yield from self.rows(statement.where(key >= start, key < start + PAGE_ROWS))
+            with self.reading() as connection:
+                page = connection.execute(paged, {"first": start, "stop": start + PAGE_ROWS}).all()
+            yield from page
+
+
+def _float_at(packed: bytes | None, index: int) -> float | None:
+    return struct.unpack_from("<f", packed, 4 * index)[0] if packed else None
 
 
 def among(column: ColumnElement[Any], values: Sequence[int | str]) -> ColumnElement[bool]:

@@ -7,15 +7,29 @@ import ast
 import operator
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, Float, and_, cast, func, literal, not_, or_, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Float,
+    and_,
+    case,
+    cast,
+    func,
+    literal,
+    not_,
+    or_,
+    select,
+    true,
+)
 
 from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.labels import class_identity
-from astroclf_core.store.columns import find_column
+from astroclf_core.store.classes import class_rows, heirs
+from astroclf_core.store.columns import all_columns, find_column
 from astroclf_core.store.database import Database
-from astroclf_core.store.tables import cells, classes, objects, predictions
+from astroclf_core.store.runs import run_class_ids
+from astroclf_core.store.tables import cells, classes, doubts, objects, predictions
 
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Lt: operator.lt,
@@ -33,6 +47,8 @@ _SPELLINGS = {"=": "==", "<>": "!=", "&": " and ", "&&": " and ", "|": " or ", "
 _TOKEN = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|[<>=!]=|<>|=|&&?|\|\|?|(?<![\w.])[^\W\d]\w*""")
 _LONGEST_FILTER = 2000
 
+Compiled = TypeVar("Compiled")
+
 
 class _Term(NamedTuple):
     sql: ColumnElement[Any]
@@ -45,7 +61,11 @@ def _class_of(class_id: ColumnElement[Any]) -> _Term:
     return _Term(func.coalesce(identity, ""), is_numeric=False, is_class=True)
 
 
+DOUBT = case((doubts.c.class_id == objects.c.class_id, doubts.c.doubt))
+
 _BUILT_IN = {
+    "doubt": _Term(DOUBT, True),
+    "margin": _Term(predictions.c.margin, True),
     "id": _Term(objects.c.id, False),
     "ra": _Term(objects.c.ra, True),
     "dec": _Term(objects.c.dec, True),
@@ -60,14 +80,24 @@ _BUILT_IN = {
 
 def filter_condition(database: Database, text: str) -> ColumnElement[bool]:
     """A condition on the catalogue's join. An object with a missing value passes no comparison."""
-    if not text.strip():
-        return true()
+    return _compiled(database, text, _Compiler.condition) if text.strip() else true()
+
+
+def number_term(database: Database, text: str) -> ColumnElement[Any]:
+    """A column, or arithmetic on columns such as `g - r`."""
+    is_a_name = any(column.name == text for column in all_columns(database).values())
+    return _compiled(database, f"`{text}`" if is_a_name else text, _Compiler.number)
+
+
+def _compiled(
+    database: Database, text: str, build: "Callable[[_Compiler, ast.expr], Compiled]"
+) -> Compiled:
     if len(text) > _LONGEST_FILTER:
         raise SettingError(f"a filter may have at most {_LONGEST_FILTER} characters")
     compiler = _Compiler(database)
     try:
         tree = ast.parse(_TOKEN.sub(compiler.respell, text).strip(), mode="eval")
-        return compiler.condition(tree.body)
+        return build(compiler, tree.body)
     except (SyntaxError, ValueError, RecursionError, OverflowError) as error:
         raise SettingError(
             f"filter '{text}': not understood; write it like r < 17 and label != \"spiral\""
@@ -130,30 +160,51 @@ class _Compiler:
             case ast.Name(id=stand_in) if stand_in in self._names:
                 return self._column(self._names[stand_in])
             case ast.UnaryOp(op=ast.USub(), operand=operand):
-                return _Term(-self._number(operand), True)
+                return _Term(-self.number(operand), True)
             case ast.UnaryOp(op=ast.UAdd(), operand=operand):
-                return _Term(self._number(operand), True)
+                return _Term(self.number(operand), True)
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
-                return _Term(_OPERATORS[type(op)](self._number(left), self._number(right)), True)
+                return _Term(_OPERATORS[type(op)](self.number(left), self.number(right)), True)
             case ast.Call(func=ast.Name(id=name), args=[value]) if self._names.get(name) == "abs":
-                return _Term(func.abs(self._number(value), type_=Float), True)
+                return _Term(func.abs(self.number(value), type_=Float), True)
         raise ValueError
 
-    def _number(self, node: ast.expr) -> ColumnElement[Any]:
+    def number(self, node: ast.expr) -> ColumnElement[Any]:
         term = self._term(node)
         if not term.is_numeric:
-            raise SettingError("it does arithmetic on text")
+            raise SettingError("it takes text for a number")
         return term.sql
 
     def _column(self, name: str) -> _Term:
         if name.lower() in _BUILT_IN:
             return _BUILT_IN[name.lower()]
+        is_own = any(column.name == name for column in all_columns(self._database).values())
+        if name.lower().startswith("p_") and not is_own and (term := self._probability(name[2:])):
+            return term
         column_id, column = find_column(self._database, name)
         as_text = func.coalesce(cells.c.text, cast(cells.c.number, cells.c.text.type))
         cell = select(cells.c.number if column.is_numeric else as_text).where(
             cells.c.column_id == column_id, cells.c.object == objects.c.key
         )
         return _Term(cell.scalar_subquery(), column.is_numeric)
+
+    def _probability(self, class_name: str) -> _Term | None:
+        today = heirs(class_rows(self._database))
+        ids = {old for old, heir in today.items() if heir.identity == class_identity(class_name)}
+        by_run = {
+            run: sum(
+                (
+                    func.float_at(predictions.c.probabilities, n, type_=Float)
+                    for n, each in enumerate(order)
+                    if each in ids
+                ),
+                literal(0.0),
+            )
+            for run, order in run_class_ids(self._database).items()
+        }
+        return (
+            _Term(case({0: literal(0.0), **by_run}, value=predictions.c.run), True) if ids else None
+        )
 
 
 def _as_kind_of(node: ast.expr, term: _Term, other: _Term) -> _Term:

@@ -1,12 +1,16 @@
 """Labels: an append-only history, and each object's present state."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.labels import (
+    ClassRow,
     Flag,
     HistoryEntry,
     Label,
@@ -15,11 +19,30 @@ from astroclf_core.domain.labels import (
     Source,
     class_identity,
 )
-from astroclf_core.store.classes import class_names, ensure_classes, names_in
+from astroclf_core.store.classes import (
+    ClassChanges,
+    change_classes,
+    class_names,
+    ensure_classes,
+    find_class,
+    rows_in,
+)
 from astroclf_core.store.database import Database, among, put_rows
-from astroclf_core.store.tables import edits, label_changes, objects
+from astroclf_core.store.tables import audit, edits, label_changes, label_counts, objects
 
 STATE = (objects.c.class_id, objects.c.flag, objects.c.source, objects.c.is_confirmed)
+_HISTORY = (
+    select(
+        edits.c.id,
+        objects.c.id,
+        edits.c.time,
+        edits.c.who,
+        edits.c.is_reversal,
+        *list(label_changes.c)[2:],
+    )
+    .join_from(label_changes, edits)
+    .join(objects, objects.c.key == label_changes.c.object)
+)
 
 Decide = Callable[[int, Label, Label], Label | None]
 """From an object's key, its label and the wanted one: the label to store, or None to refuse."""
@@ -38,23 +61,77 @@ def set_labels(database: Database, wanted: Mapping[int, Label], who: str) -> Lab
 
 def put_labels(connection: Connection, wanted: Mapping[int, Label], who: str) -> LabelEdit:
     """Store each wanted label whose source may replace the present one."""
-    return _commit(connection, wanted, _by_rank, who, is_reversal=False)
+    audited = set(
+        connection.scalars(select(audit.c.object).where(among(audit.c.object, list(wanted))))
+    )
+
+    def decide(key: int, old: Label, new: Label) -> Label | None:
+        if key in audited and new.source is Source.HUMAN and new.text:
+            return new._replace(source=Source.AUDIT, is_confirmed=bool(old.text))
+        return old if key in audited and new.source is Source.ACCEPTED else _by_rank(old, new)
+
+    return _commit(connection, wanted, decide, who, is_reversal=False)
+
+
+def force_labels(connection: Connection, wanted: Mapping[int, Label], who: str) -> LabelEdit:
+    """Store each label exactly as it is given."""
+    return _commit(connection, wanted, lambda key, old, new: new, who, is_reversal=False)
+
+
+def reopen(connection: Connection, keys: list[int], who: str) -> LabelEdit:
+    """The labels stay, and are no longer confirmed."""
+    return _commit(
+        connection,
+        dict.fromkeys(keys, Label()),
+        lambda key, old, new: old._replace(is_confirmed=False),
+        who,
+        is_reversal=False,
+    )
+
+
+def edit_classes(
+    database: Database, plan: Callable[[dict[int, ClassRow]], ClassChanges]
+) -> LabelEdit:
+    with database.writing(edits) as connection:
+        change_classes(connection, changes := plan(rows_in(connection)))
+    return LabelEdit((), classes=changes)
+
+
+def merge_classes(database: Database, name: str, into: str, who: str) -> LabelEdit:
+    """Each label keeps its source."""
+    with database.writing(edits) as connection:
+        rows = rows_in(connection)
+        gone, heir = find_class(rows, name), find_class(rows, into)
+        if gone == heir:
+            raise SettingError(f"'{gone.name}' cannot be merged into itself")
+        members = connection.execute(
+            select(objects.c.key, *STATE).where(objects.c.class_id == gone.id)
+        )
+        wanted = {key: label_from({gone.id: heir.name}, *state) for key, *state in members}
+        changes = ((gone, gone._replace(key=None, merged_into=heir.id)),)
+        edit = force_labels(connection, wanted, who)
+        change_classes(connection, changes)
+    return replace(edit, classes=changes)
 
 
 def revert(database: Database, edit: LabelEdit, who: str) -> LabelEdit:
     """Append the opposite of `edit`, except where someone has since decided otherwise."""
     expected = {change.key: change.new for change in edit.changes}
     with database.writing(edits) as connection:
-        return _commit(
+        change_classes(
+            connection, classes := tuple((new, old) for old, new in reversed(edit.classes))
+        )
+        reversal = _commit(
             connection,
             {change.key: change.old for change in edit.changes},
             lambda key, present, former: former if present == expected[key] else None,
             who,
             is_reversal=True,
         )
+    return replace(reversal, classes=classes)
 
 
-def _by_rank(key: int, old: Label, new: Label) -> Label | None:
+def _by_rank(old: Label, new: Label) -> Label | None:
     assert new.source is not None
     if not new.source.may_replace(old.source):
         return old if old.text == new.text else None
@@ -63,7 +140,7 @@ def _by_rank(key: int, old: Label, new: Label) -> Label | None:
     if new.source is Source.ACCEPTED and new.class_name == old.class_name:
         # The label came first and owes nothing to the model, so it can still be scored.
         new = new._replace(source=old.source if old.source is Source.ACCEPTED else Source.HUMAN)
-    return new._replace(is_confirmed=bool(old.class_name and new.class_name))
+    return new._replace(is_confirmed=bool(old.text and new.text))
 
 
 def _commit(
@@ -72,7 +149,7 @@ def _commit(
     spellings = (label.class_name for label in wanted.values() if label.class_name is not None)
     # Sorted, so that the order of a table's rows does not decide which class gets which key.
     ids = ensure_classes(connection, sorted(dict.fromkeys(spellings), key=class_identity))
-    names = names_in(connection)
+    names = {row.id: row.name for row in rows_in(connection).values()}
     present = select(objects.c.key, *STATE).where(among(objects.c.key, list(wanted)))
     changes, protected = [], []
     for key, *state in connection.execute(present):
@@ -85,18 +162,19 @@ def _commit(
         elif new != old:
             changes.append(LabelChange(key, old, new))
     if changes:
-        _append(connection, changes, names, who, is_reversal)
+        _append(connection, changes, who, is_reversal)
     return LabelEdit(tuple(changes), tuple(protected))
 
 
 def _append(
     connection: Connection,
     changes: list[LabelChange],
-    names: Mapping[int, str],
     who: str,
     is_reversal: bool,
 ) -> None:
-    ids: dict[str | None, int] = {name: class_id for class_id, name in names.items()}
+    # A class that is gone may share its name with one in use, which then comes last and wins.
+    rows_by_use = sorted(rows_in(connection).values(), key=lambda row: row.merged_into is None)
+    ids: dict[str | None, int] = {row.name: row.id for row in rows_by_use}
 
     def stored(label: Label) -> tuple[Any, ...]:
         return (ids.get(label.class_name), *label[1:])
@@ -112,23 +190,42 @@ def _append(
 
 
 def history(database: Database, key: int) -> list[HistoryEntry]:
-    statement = (
-        select(edits.c.time, edits.c.who, edits.c.is_reversal, *list(label_changes.c)[2:])
-        .join_from(label_changes, edits)
-        .where(label_changes.c.object == int(key))
-        .order_by(edits.c.id)
-    )
-    rows, names = database.rows(statement), class_names(database)
     return [
-        HistoryEntry(
-            datetime.fromisoformat(time),
-            who,
-            label_from(names, *states[: len(STATE)]),
-            label_from(names, *states[len(STATE) :]),
-            is_reversal,
-        )
-        for time, who, is_reversal, *states in rows
+        entry
+        for _, entry in _entries(database, database.rows(_HISTORY.where(objects.c.key == int(key))))
     ]
+
+
+def changes_by_people(database: Database) -> list[tuple[str, HistoryEntry]]:
+    """With each object's id, the oldest first."""
+    is_personal = label_changes.c.new_source.in_([each for each in Source if each.is_personal])
+    rows = database.scan(_HISTORY.where(is_personal | edits.c.is_reversal), label_changes.c.object)
+    return _entries(database, list(rows))
+
+
+def _entries(database: Database, rows: Sequence[Any]) -> list[tuple[str, HistoryEntry]]:
+    names, half = class_names(database), len(STATE)
+    return [
+        (
+            id_,
+            HistoryEntry(
+                datetime.fromisoformat(time),
+                who,
+                label_from(names, *states[:half]),
+                label_from(names, *states[half:]),
+                is_reversal,
+            ),
+        )
+        for _, id_, time, who, is_reversal, *states in sorted(rows, key=lambda row: row[0])
+    ]
+
+
+def count_sources(database: Database) -> Counter[str]:
+    statement = select(objects.c.source, func.count()).where(objects.c.class_id.is_not(None))
+    counts: Counter[str] = Counter()
+    for source, count in database.scan(statement.group_by(objects.c.source), objects.c.key):
+        counts[source] += count
+    return counts
 
 
 def last_edit(database: Database) -> int:
@@ -154,6 +251,34 @@ def changed_since(database: Database, edit: int) -> int:
 
 def count_labels(database: Database) -> dict[tuple[int | None, str | None], int]:
     """Objects by (class id, flag)."""
-    state = (objects.c.class_id, objects.c.flag)
-    rows = database.rows(select(*state, func.count()).group_by(*state))
-    return {(class_id, flag): count for class_id, flag, count in rows}
+    return {
+        (class_id or None, flag or None): count
+        for class_id, flag, count in database.rows(select(label_counts))
+    }
+
+
+def personal_labels(database: Database) -> dict[int, tuple[Label, str]]:
+    """By key, each label that a person gave, and who."""
+    newest = select(func.max(label_changes.c.edit)).where(label_changes.c.object == objects.c.key)
+    who = (
+        select(edits.c.who)
+        .where(edits.c.id == newest.correlate(objects).scalar_subquery())
+        .scalar_subquery()
+    )
+    statement = select(objects.c.key, who, *STATE).where(
+        objects.c.source.in_((Source.HUMAN, Source.AUDIT))
+    )
+    names = class_names(database)
+    found = (
+        (key, label_from(names, *state), name)
+        for key, name, *state in database.scan(statement, objects.c.key)
+    )
+    return {key: (label, name) for key, label, name in found if label.text}
+
+
+def labels_by_id(database: Database) -> dict[str, Label]:
+    names = class_names(database)
+    return {
+        id_: label_from(names, *state)
+        for id_, *state in database.scan(select(objects.c.id, *STATE), objects.c.key)
+    }

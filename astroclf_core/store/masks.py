@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import select
 
 from astroclf_core.store.database import Database, put_rows
+from astroclf_core.store.settings import note_new_data
 from astroclf_core.store.tables import masked_points
 
 
@@ -18,6 +19,7 @@ def masks_of(database: Database, keys: Iterable[int]) -> dict[int, frozenset[tup
 
 def set_mask(database: Database, key: int, mjd: float, band: str, is_masked: bool) -> None:
     with database.writing(masked_points) as connection:
+        note_new_data(connection)
         if is_masked:
             put_rows(connection, masked_points, [(key, mjd, band)])
         else:

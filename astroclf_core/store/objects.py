@@ -6,7 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from astroclf_core.domain.objects import Position
-from astroclf_core.store.database import Database, among, put_rows
+from astroclf_core.jobs import batches
+from astroclf_core.store.database import PAGE_ROWS, Database, among, put_rows
+from astroclf_core.store.settings import note_new_data
 from astroclf_core.store.tables import applied_runs, files, objects
 
 
@@ -44,6 +46,10 @@ def content_hashes(database: Database, keys: Iterable[int]) -> dict[int, str]:
     return dict(database.rows_among(statement, objects.c.key, keys))
 
 
+def names_of(database: Database, keys: Iterable[int]) -> dict[int, str]:
+    return dict(database.rows_among(select(objects.c.key, objects.c.name), objects.c.key, keys))
+
+
 def keys_by_id(database: Database, ids: Iterable[str]) -> dict[str, int]:
     rows = database.rows_among(select(objects.c.id, objects.c.key), objects.c.id, ids)
     return dict(rows)
@@ -65,6 +71,7 @@ def next_key(connection: Connection) -> int:
 def put_objects(connection: Connection, stored: Iterable[StoredObject]) -> None:
     """Add or update objects. Labels are not touched."""
     if rows := list(map(tuple, stored)):
+        note_new_data(connection)
         connection.exec_driver_sql(
             "INSERT INTO objects (key, id, name, content_hash, ra, dec) VALUES (?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (key) DO UPDATE SET id = excluded.id, name = excluded.name, "
@@ -89,6 +96,24 @@ def fill_positions(connection: Connection, positions: Mapping[int, Position]) ->
 
 def files_at(database: Database, paths: Iterable[str]) -> Iterator[StoredFile]:
     return map(StoredFile._make, database.rows_among(select(files), files.c.path, paths))
+
+
+def all_files(database: Database) -> Iterator[StoredFile]:
+    """An object's files come together."""
+    return map(
+        StoredFile._make, database.scan(select(files).order_by(files.c.object), files.c.object)
+    )
+
+
+def move_files(database: Database, moves: list[tuple[StoredFile, str, int]]) -> None:
+    """Each is a file, its new path and the time that it was modified there."""
+    for page in batches(moves, PAGE_ROWS):
+        with database.writing(files) as connection:
+            connection.exec_driver_sql(
+                "UPDATE OR REPLACE files SET path = ?, modified_ns = ? WHERE object = ? AND path "
+                "= ?",
+                [(path, modified, file.object, file.path) for file, path, modified in page],
+            )
 
 
 def files_of(connection: Connection, keys: list[int]) -> dict[int, list[StoredFile]]:

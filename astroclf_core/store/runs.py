@@ -1,12 +1,16 @@
 """Runs, and the labels that each was trained on."""
 
-from collections.abc import Iterable, Mapping
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 
+from astroclf_core.domain.errors import AstroclfError, Cancelled, ProjectError, cause_of
 from astroclf_core.domain.runs import Run, RunPlan, RunStatus
 from astroclf_core.jobs import batches
 from astroclf_core.store import tables
@@ -25,7 +29,13 @@ class RunLabel(NamedTuple):
     predicted_id: int | None
 
 
-def begin_run(database: Database, plan: RunPlan, last_edit: int, versions: dict[str, str]) -> int:
+@contextmanager
+def running(
+    database: Database, plan: RunPlan, last_edit: int, versions: dict[str, str]
+) -> Iterator[int]:
+    """Yields a new run's id. A lock that dies with this program shows that the run is alive."""
+    from filelock import FileLock
+
     row = {
         "plan": asdict(plan),
         "status": RunStatus.UNFINISHED,
@@ -33,9 +43,51 @@ def begin_run(database: Database, plan: RunPlan, last_edit: int, versions: dict[
         "class_counts": [],
         "versions": versions,
         "last_edit": last_edit,
+        "lock": (token := secrets.token_hex(8)),
     }
-    with database.writing(runs) as connection:
-        return connection.execute(runs.insert(), row).lastrowid
+    lock = FileLock(path := _lock_path(database, token))
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise ProjectError(path.parent, f"cannot be written: {cause_of(error)}") from error
+    try:
+        with database.writing(runs) as connection:
+            run = connection.execute(runs.insert(), row).lastrowid
+        try:
+            yield run
+        except BaseException as error:
+            was_stopped = isinstance(error, Cancelled | KeyboardInterrupt)
+            ending = (
+                {"status": RunStatus.CANCELLED}
+                if was_stopped
+                else {"status": RunStatus.FAILED, "error": cause_of(error)}
+            )
+            with (
+                suppress(AstroclfError),
+                database.writing(runs) as connection,
+            ):  # the disk may be full
+                connection.execute(runs.update().where(runs.c.id == run), ending)
+            raise
+    finally:
+        lock.release()
+        with suppress(OSError):
+            path.unlink()
+
+
+def _lock_path(database: Database, token: str) -> Path:
+    return database.path.with_name("models") / f".{token}.lock"
+
+
+def _is_held(database: Database, token: str | None) -> bool:
+    from filelock import FileLock, Timeout
+
+    if not token or not token.isalnum() or not _lock_path(database, token).exists():
+        return False
+    try:
+        with FileLock(_lock_path(database, token), timeout=0):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
 
 
 def finish_run(
@@ -48,31 +100,29 @@ def finish_run(
             put_setting(connection, "newest_run", run)
 
 
-def abandon_run(database: Database, run: int, status: RunStatus, error: str | None) -> None:
-    with database.writing(runs) as connection:
-        connection.execute(
-            runs.update().where(runs.c.id == run), {"status": status, "error": error}
-        )
-
-
 def find_runs(database: Database, ids: Iterable[int] | None = None) -> dict[int, Run]:
     statement = select(runs).order_by(runs.c.id)
     rows = list(
         database.rows(statement) if ids is None else database.rows_among(statement, runs.c.id, ids)
     )
     names = class_names(database)
-    return {row.id: _run_from(row, names) for row in rows}
+    return {row.id: _run_from(database, row, names) for row in rows}
 
 
-def _run_from(row: Any, names: Mapping[int, str]) -> Run:
+def _run_from(database: Database, row: Any, names: Mapping[int, str]) -> Run:
+    status = RunStatus(row.status)
+    if status is RunStatus.UNFINISHED and not _is_held(database, row.lock):
+        # It may have finished, and let go, since the row was read.
+        is_still = database.scalar(select(runs.c.status).where(runs.c.id == row.id)) == status
+        status = RunStatus.INTERRUPTED if is_still else status
     return Run(
         id=row.id,
         plan=RunPlan(**row.plan),
-        status=RunStatus(row.status),
+        status=status,
         started=datetime.fromisoformat(row.started),
         seconds=row.seconds,
         class_counts={names[class_id]: count for class_id, count in row.class_counts},
-        scores=row.scores,
+        scores=row.scores and _renamed(row.scores, [names[each] for each, _ in row.class_counts]),
         versions=row.versions,
         last_edit=row.last_edit,
         error=row.error,
@@ -82,9 +132,29 @@ def _run_from(row: Any, names: Mapping[int, str]) -> Run:
     )
 
 
-def run_class_ids(database: Database, ids: Iterable[int]) -> dict[int, list[int]]:
+def _renamed(scores: Any, classes: list[str]) -> Any:
+    """Scores, and all that they hold, under the classes' present names."""
+    if scores["classes"] == classes:
+        return scores
+    renamed = {
+        **scores,
+        "classes": classes,
+        "per_class": dict(zip(classes, scores["per_class"].values(), strict=True)),
+    }
+    if "folds" in scores:
+        renamed["folds"] = [_renamed(each, classes) for each in scores["folds"]]
+        renamed["ends"] = [classes[scores["classes"].index(name)] for name in scores["ends"]]
+        for part in ("by_age", "members", "training"):
+            renamed[part] = {name: _renamed(each, classes) for name, each in scores[part].items()}
+    return renamed
+
+
+def run_class_ids(database: Database, ids: Iterable[int] | None = None) -> dict[int, list[int]]:
     """For each run, the classes in the order of its probabilities."""
-    rows = database.rows_among(select(runs.c.id, runs.c.class_counts), runs.c.id, ids)
+    statement = select(runs.c.id, runs.c.class_counts)
+    rows = (
+        database.rows(statement) if ids is None else database.rows_among(statement, runs.c.id, ids)
+    )
     return {run: [class_id for class_id, _ in counts] for run, counts in rows}
 
 
@@ -98,9 +168,14 @@ def put_run_labels(database: Database, run: int, labels: Iterable[RunLabel]) -> 
             put_rows(connection, run_labels, [(run, *label) for label in page])
 
 
-def labels_of_run(database: Database, run: int) -> dict[int, RunLabel]:
+def labels_of_run(
+    database: Database, run: int, keys: Iterable[int] | None = None
+) -> dict[int, RunLabel]:
     statement = select(*list(run_labels.c)[1:]).where(run_labels.c.run == run)
-    rows = database.scan(statement, run_labels.c.object)
+    key = run_labels.c.object
+    rows = (
+        database.scan(statement, key) if keys is None else database.rows_among(statement, key, keys)
+    )
     return {row[0]: RunLabel._make(row) for row in rows}
 
 

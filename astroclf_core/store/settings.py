@@ -1,5 +1,6 @@
 """A project's few named values: its kind, its current run, where the reviewer left off."""
 
+import secrets
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -25,3 +26,8 @@ def write_setting(database: Database, name: str, value: Any) -> None:
 def put_setting(connection: Connection, name: str, value: Any) -> None:
     statement = tables.settings.insert().prefix_with("OR REPLACE")
     connection.execute(statement, {"name": name, "value": value})
+
+
+def note_new_data(connection: Connection) -> None:
+    """Marks whatever was worked out from all the objects together as stale."""
+    put_setting(connection, "data_revision", secrets.token_hex(8))

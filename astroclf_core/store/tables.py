@@ -33,6 +33,8 @@ classes = Table(
     Column("name", Text, nullable=False),
     Column("identity", Text, nullable=False, unique=True),
     Column("position", Integer, nullable=False),
+    Column("key", Text),
+    Column("merged_into", Integer),
 )
 
 objects = Table(
@@ -110,6 +112,48 @@ label_changes = Table(
     sqlite_with_rowid=False,
 )
 
+# Kept by triggers on `objects`. No class is 0 here, and no flag is empty.
+label_counts = Table(
+    "label_counts",
+    metadata,
+    Column("class_id", Integer, primary_key=True),
+    Column("flag", Text, primary_key=True),
+    Column("count", Integer, nullable=False),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("object", ForeignKey("objects.key"), primary_key=True),
+    Column("text", Text, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("object", ForeignKey("objects.key"), primary_key=True),
+    Column("place", Integer, nullable=False),  # in a random order
+    Column("stratum", Integer, nullable=False),
+    Column("stratum_size", Integer, nullable=False),
+)
+
+# Another reviewer's label, where it differed. It is open while ours is not confirmed.
+conflicts = Table(
+    "conflicts",
+    metadata,
+    Column("object", ForeignKey("objects.key"), primary_key=True),
+    Column("who", Text, primary_key=True),
+    Column("label", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+arrivals = Table(
+    "arrivals",
+    metadata,
+    Column("object", ForeignKey("objects.key"), primary_key=True),
+    Column("time", Float, nullable=False),
+)
+
 masked_points = Table(
     "masked_points",
     metadata,
@@ -135,6 +179,7 @@ runs = Table(
     Column("imported_from", Text),
     Column("parameters", Integer),
     Column("notes", JSON),
+    Column("lock", Text),  # names a file that the training program keeps locked
 )
 
 # SQLite has no foreign keys across databases, so the bulk tables hold plain numbers.
@@ -194,6 +239,20 @@ predictions = Table(
     Column("reduced_chi2", Float),
     Column("is_held_out", Boolean, nullable=False),
     Column("probabilities", LargeBinary),  # little-endian float32, in the run's class order
+    schema=BULK,
+    sqlite_with_rowid=False,
+)
+
+doubts = Table(
+    "doubts",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("object", Integer, primary_key=True),
+    Column("class_id", Integer, nullable=False),
+    Column("doubt", Float, nullable=False),
+    Column("rival_id", Integer, nullable=False),
+    Column("second_id", Integer, nullable=False),
+    Column("neighbours", LargeBinary, nullable=False),  # little-endian 64-bit keys
     schema=BULK,
     sqlite_with_rowid=False,
 )

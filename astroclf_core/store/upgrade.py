@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from astroclf_core.domain.errors import ProjectError
+from astroclf_core.store.backups import back_up
 from astroclf_core.store.database import Database
 from astroclf_core.store.tables import REVISION
 
@@ -21,6 +22,8 @@ def ensure_current(database: Database) -> None:
     if stored > REVISION:
         raise ProjectError(database.path, "made by a newer astroclf; upgrade to open it")
     if stored < REVISION:
+        if stored:
+            back_up(database.path, f"format-{stored}")
         _migrate(database)
 
 

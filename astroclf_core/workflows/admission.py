@@ -43,6 +43,10 @@ class ImportReport:
     """Files whose id was taken by a different file, with the id that they got."""
     incomplete: dict[Path, tuple[str, ...]] = field(default_factory=dict)
     """Files that came without a partner, with the channels that their objects lack."""
+    metadata: dict[Path, str] = field(default_factory=dict)
+    """Tables that lay beside the photometry and were joined, with how that went."""
+    touched: list[int] = field(default_factory=list)
+    """The keys of the objects that were added or updated."""
 
     @property
     def read(self) -> int:
@@ -51,6 +55,7 @@ class ImportReport:
     def details(self) -> list[str]:
         return [
             *(f"skipped: {error}" for error in self.skipped),
+            *(f"joined: {path}: {outcome}" for path, outcome in self.metadata.items()),
             *(f"conflicting labels: {conflict}" for conflict in self.conflicts),
             *(f"id taken: {path} is now {id_}" for path, id_ in self.renamed.items()),
             *(
@@ -110,7 +115,12 @@ class Admission:
         ):
             self._report.unchanged += 1  # a copy of one channel takes nothing from the whole
             return known.key
-        if known and known.name != folded(arrival.name) and not self._is_taken(arrival.name):
+        if (
+            known
+            and arrival.parts[0].channel
+            and known.name != folded(arrival.name)
+            and not self._is_taken(arrival.name)
+        ):
             # A lone band has been joined by the others.
             self._put(known := known._replace(id=arrival.name, name=folded(arrival.name)))
         content = arrival.content
@@ -142,6 +152,7 @@ class Admission:
     def store(self) -> None:
         connection, contents = self._connection, self._contents.items()
         objects.put_objects(connection, self._changed.values())
+        self._report.touched += self._contents
         objects.withdraw_predictions(connection, list(self._contents))
         objects.put_files(connection, self._files)
         bulk.put_curves(connection, {k: c for k, c in contents if isinstance(c, LightCurve)})

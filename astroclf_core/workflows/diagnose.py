@@ -1,33 +1,109 @@
 """Beyond the scores: what a cut on probability selects, and whom the labels represent."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from astroclf_core.domain.arrays import Bools, Floats, Ints
 from astroclf_core.domain.labels import class_index
+from astroclf_core.domain.objects import CatalogueValue
 from astroclf_core.domain.query import Query, Queue
+from astroclf_core.domain.runs import Run
 from astroclf_core.evaluation import selection
+from astroclf_core.evaluation.estimates import Binned, Estimate, Sample
 from astroclf_core.jobs import batches
 from astroclf_core.lightcurves.display import magnitudes
 from astroclf_core.project import Project
 from astroclf_core.recipes.curve_columns import best_redshifts
-from astroclf_core.store import predictions, queues, runs
+from astroclf_core.store import classes, predictions, queues, runs
+from astroclf_core.store.predictions import StoredPrediction
 from astroclf_core.workflows.project_objects import ProjectObjects
 
 _MOST_COMPARED = 5000
+_MOST_BINS, _LEAST_PER_BIN = 8, 25
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOutPredictions:
-    """One entry for each object that a run scored."""
+class Judged:
+    """Objects whose labels are known, with predictions from a model that did not train on them."""
 
     classes: list[str]
     keys: list[int]
     targets: Ints
     probabilities: Floats
     redshifts: Floats
+    sample: Sample
+    basis: str
+    """Which objects these are, in words."""
+
+    @property
+    def labels(self) -> NDArray[np.str_]:
+        return np.array(self.classes)[self.targets]
+
+    @property
+    def predicted(self) -> Ints:
+        return np.asarray(self.probabilities.argmax(axis=1))
+
+    @property
+    def is_right(self) -> Bools:
+        return np.asarray(self.predicted == self.targets)
+
+    def take(self, rows: Ints) -> "Judged":
+        sample = Sample(self.sample.strata[rows], self.sample.stratum_sizes[rows])
+        arrays = (self.targets[rows], self.probabilities[rows], self.redshifts[rows])
+        return Judged(self.classes, [self.keys[row] for row in rows], *arrays, sample, self.basis)
+
+    def accuracy(self) -> Estimate | None:
+        return self.sample.share(self.is_right, np.ones(len(self.keys), bool))
+
+    def macro_f1(self) -> Estimate | None:
+        return self.sample.macro_f1(self.targets, self.predicted)
+
+    def per_class(self) -> dict[str, dict[str, Estimate | None]]:
+        pairs = {
+            name: (self.targets == n, self.predicted == n) for n, name in enumerate(self.classes)
+        }
+        return {
+            name: {
+                "precision": self.sample.share(is_member, is_predicted),
+                "recall": self.sample.share(is_predicted, is_member),
+                "f1": self.sample.f1(is_member, is_predicted),
+            }
+            for name, (is_member, is_predicted) in pairs.items()
+        }
+
+    def reliability(self, name: str | None = None) -> Binned:
+        """How often a class is right, by its probability. By default, the predicted class."""
+        pair = self.of_class(name) if name else (self.is_right, self.probabilities.max(axis=1))
+        return self.sample.reliability(*pair)
+
+    def accuracy_by(self, values: Mapping[int, CatalogueValue]) -> Binned:
+        """`values` are by key. Numbers go into bins of equal count, and each text has its own."""
+        cells = [values.get(key) for key in self.keys]
+        if any(isinstance(each, str) for each in cells):
+            names = sorted(
+                name
+                for name, _ in Counter(str(c) for c in cells if c is not None).most_common(
+                    _MOST_BINS
+                )
+            )
+            bins = np.array(
+                [names.index(str(each)) if str(each) in names else -1 for each in cells], int
+            )
+            return self.sample.binned(self.is_right, 1.0 * bins, bins)._replace(at=[*names])
+        numbers = np.array(cells, float)
+        known = np.sort(numbers[np.isfinite(numbers)])
+        count = int(np.clip(len(known) // _LEAST_PER_BIN, 1, _MOST_BINS))
+        edges = known[np.arange(1, count) * len(known) // count]
+        return self.sample.binned(
+            self.is_right,
+            numbers,
+            np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right")),
+        )
 
     def of_class(self, name: str) -> tuple[Bools, Floats]:
         """Which objects are labelled with the class, and each one's probability of it."""
@@ -42,18 +118,51 @@ class HeldOutPredictions:
         return selection.by_value(is_member, probability >= threshold, self.redshifts)
 
 
-def held_out_predictions(project: Project, run: int | None = None) -> HeldOutPredictions:
+def held_out_predictions(project: Project, run: int | None = None) -> Judged:
     found = project.run(run)
     snapshot = runs.labels_of_run(project.database, found.id)
-    packed = predictions.held_out_probabilities(project.database, found.id, snapshot)
-    keys = [key for key in packed if snapshot[key].is_scored]
-    order = runs.run_class_ids(project.database, [found.id])[found.id]
-    return HeldOutPredictions(
-        found.classes,
+    stored = predictions.predictions_of(project.database, found.id, snapshot)
+    keys = [
+        key
+        for key, each in stored.items()
+        if each.is_held_out and each.probabilities and snapshot[key].is_scored
+    ]
+    today = classes.heirs(classes.class_rows(project.database))
+    basis = (
+        f"The {len(keys):,} labelled objects that run {found.id} held out. Queues chose many "
+        "labels, so "
+        "these need not be like the rest; accepted predictions are left out."
+    )
+    names = [today[snapshot[key].class_id].name for key in keys]
+    return judged(project, found, keys, names, stored, Sample.simple(len(keys)), basis)
+
+
+def judged(
+    project: Project,
+    run: Run,
+    keys: list[int],
+    labels: list[str],
+    stored: Mapping[int, StoredPrediction],
+    sample: Sample,
+    basis: str,
+) -> Judged:
+    """Under today's classes: those merged count as one, and newer ones have no probability."""
+    today = classes.heirs(classes.class_rows(project.database))
+    known = [today[each].name for each in runs.run_class_ids(project.database, [run.id])[run.id]]
+    names = list(dict.fromkeys([*known, *labels]))
+    packed = b"".join(stored[key].probabilities or b"" for key in keys)
+    probabilities = np.frombuffer(packed, "<f4").reshape(-1, len(known)) @ (
+        np.array(known)[:, None] == names
+    )
+    targets = np.array([names.index(label) for label in labels], int)
+    return Judged(
+        names,
         keys,
-        np.array([order.index(snapshot[key].class_id) for key in keys], int),
-        np.frombuffer(b"".join(packed[key] for key in keys), "<f4").reshape(-1, len(order)),
+        targets,
+        probabilities,
         best_redshifts(ProjectObjects(project, keys)),
+        sample,
+        basis,
     )
 
 

@@ -16,7 +16,7 @@ from astroclf_core.formats.catalogue_writers import Field, Page, write_catalogue
 from astroclf_core.jobs import Job, batches
 from astroclf_core.project import Project
 from astroclf_core.review.doubt import doubt
-from astroclf_core.store import columns, objects, predictions
+from astroclf_core.store import columns, objects, predictions, remarks
 
 NOT_PREDICTED = "not predicted"
 
@@ -35,26 +35,34 @@ class ExportReport:
         return f"Wrote {self.rows:,} rows to {self.path}. {self.caution}".strip()
 
 
-def export(project: Project, path: Path | str, *, job: Job | None = None) -> ExportReport:
+def export(
+    project: Project, path: Path | str, *, keys: Sequence[int] | None = None, job: Job | None = None
+) -> ExportReport:
     """Write the catalogue. The suffix picks CSV, ECSV, FITS or VOTable."""
     path, job = Path(path), job or Job()
     stored_path = project.relative(Path(os.path.realpath(path)))
     if any(objects.files_at(project.database, [stored_path])):
         raise FileError(path, "is one of the project's data files; choose another name")
-    keys, classes = project.select(), project.classes
+    chosen, classes = project.select() if keys is None else keys, project.classes
+    has_notes = remarks.has_notes(project.database)
     own_columns = columns.all_columns(project.database)
     applied = {run: project.run(run) for run in predictions.runs_in_catalogue(project.database)}
     is_stale = any(project.changes_since(run) for run in applied.values() if run.scores)
     threshold, has_fits = project.threshold, project.kind is Kind.LIGHTCURVE
 
     def pages() -> Iterator[Page]:
-        for batch in batches(keys, _ROWS_PER_PAGE):
+        for batch in batches(chosen, _ROWS_PER_PAGE):
             rows = [
                 _row(record, classes, applied, threshold) + (_fit(record) if has_fits else [])
                 for record in project.records(batch)
             ]
             own = [_own_values(project, batch, *pair) for pair in own_columns.items()]
-            yield [*zip(*rows, strict=True), *own]
+            notes = (
+                [list(map(remarks.notes_of(project.database, batch).get, batch))]
+                if has_notes
+                else []
+            )
+            yield [*zip(*rows, strict=True), *notes, *own]
             job.advance(len(batch))
 
     header = {
@@ -63,15 +71,19 @@ def export(project: Project, path: Path | str, *, job: Job | None = None) -> Exp
         "thresh": threshold,
         "lblchang": is_stale,
     }
-    job.begin("Exporting", len(keys))
-    write_catalogue(path, _fields(classes, has_fits, list(own_columns.values())), pages(), header)
+    job.begin("Exporting", len(chosen))
+    write_catalogue(
+        path, _fields(classes, has_fits, has_notes, list(own_columns.values())), pages(), header
+    )
     caution = "Labels have changed since training." if is_stale else ""
     if project.current_run_id not in (None, *applied):
         caution = f"Run {project.current_run_id} is not in it: predict first."
-    return ExportReport(path, len(keys), caution)
+    return ExportReport(path, len(chosen), caution)
 
 
-def _fields(classes: Sequence[str], has_fits: bool, own: Sequence[Column]) -> list[Field]:
+def _fields(
+    classes: Sequence[str], has_fits: bool, has_notes: bool, own: Sequence[Column]
+) -> list[Field]:
     fields = [
         Field("id", str),
         Field("ra", float, "deg"),
@@ -88,6 +100,7 @@ def _fields(classes: Sequence[str], has_fits: bool, own: Sequence[Column]) -> li
         Field("status", str),
         Field("flag", str),
         *([Field("fit_status", str), Field("reduced_chi2", float)] if has_fits else []),
+        *([Field("note", str)] if has_notes else []),
     ]
     reserved = {field.name.lower() for field in fields}
     for column in own:

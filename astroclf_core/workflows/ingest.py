@@ -1,12 +1,14 @@
 """Importing images and light curves."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
-from astroclf_core.domain.errors import FileError, SettingError, cause_of
+from astroclf_core.domain.errors import FileError, NotALightCurve, SettingError, cause_of
 from astroclf_core.domain.labels import Label, Source, class_identity, folded
 from astroclf_core.domain.objects import Kind
 from astroclf_core.formats.channels import FileSet, Naming, class_folder
@@ -20,11 +22,9 @@ from astroclf_core.workflows.scan import Arrival, find_files, read_batch
 
 LabelsFrom = Literal["folders", "header"]
 
+_FILES_AT_ONCE = 25_000
 _FILES_PER_TASK = 64
 _OBJECTS_PER_COMMIT = 1000
-
-_Offers = dict[int, dict[str, tuple[str, Path]]]
-"""For each object and class: the label as it is spelt, and a file that gives it."""
 
 
 def import_files(
@@ -42,115 +42,184 @@ def import_files(
     """
     if labels_from not in (None, "folders", "header"):
         raise SettingError(f"labels come from 'folders' or 'header', not '{labels_from}'")
-    job, columns, naming = job or Job(), checked_columns(columns), Naming(channels)
+    job, naming = job or Job(), Naming(channels)
+    intake = _Intake(project, job, labels_from, checked_columns(columns))
     job.begin("Looking for files")
-    files, problems = find_files(
+    files, intake.report.skipped = find_files(
         map(Path, [paths] if isinstance(paths, str | Path) else paths), job
     )
-    report = ImportReport(skipped=problems)
-    stamps = _stamps(project, files, report)
-    is_routine = labels_from is None and not columns and not channels
-    sources = _sources(project, naming, stamps, report, is_routine)
-
-    job.begin("Importing", len(sources))
-    with project.database.reading() as connection:
-        first_new_key = objects.next_key(connection)
-    offered: _Offers = defaultdict(dict)
-    for arrivals in batches(_read(sources, columns, report, job), _OBJECTS_PER_COMMIT):
-        with project.database.writing() as connection:
-            kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
-            put_setting(connection, "kind", kind)
-            admission = Admission(project, connection, arrivals, report, first_new_key)
-            for arrival in _of_kind(kind, arrivals, report):
-                key = admission.admit(arrival, [stamps[part.path] for part in arrival.parts])
-                for part in arrival.parts if labels_from else ():
-                    if (
-                        name := class_folder(part)
-                        if labels_from == "folders"
-                        else arrival.header_label
-                    ):
-                        offered[key].setdefault(class_identity(name), (name, part.path))
-            admission.store()
-    _apply_labels(project, offered, report)
-    return report
+    job.begin("Importing", len(files))
+    for batch in naming.in_batches(files, _FILES_AT_ONCE):
+        stamps = intake.stamps(batch)
+        sources = intake.sources(
+            naming, stamps, is_routine=not (labels_from or columns or channels)
+        )
+        job.advance(max(len(batch) - sum(len(each.parts) for each in sources), 0))
+        intake.take_in(sources, stamps)
+    intake.apply_labels()
+    intake.join_metadata()
+    return intake.report
 
 
-def _apply_labels(project: Project, offered: _Offers, report: ImportReport) -> None:
-    wanted = {}
-    for key, offers in offered.items():
-        (name, _), *others = offers.values()
-        if others:
-            report.conflicts.append("; ".join(f"{path}: {name}" for name, path in offers.values()))
-        else:
-            wanted[key] = Label(name, source=Source.FILE)
-    for batch in batches(wanted.items(), 5 * _OBJECTS_PER_COMMIT):
-        edit = labels.set_labels(project.database, dict(batch), project.reviewer)
-        report.labelled += len(edit.changes)
-        report.protected += len(edit.protected)
-
-
-def _stamps(project: Project, files: list[Path], report: ImportReport) -> dict[Path, FileStamp]:
-    relative = cache(project.relative)  # slow, and the same for a whole folder
-    stamps = {}
-    for path in files:
-        try:
-            status = path.stat()
-        except OSError as error:
-            report.skipped.append(FileError(path, cause_of(error)))
-        else:
-            stored_path = f"{relative(path.parent)}/{path.name}".removeprefix("./")
-            stamps[path] = FileStamp(stored_path, status.st_size, status.st_mtime_ns)
-    return stamps
-
-
-def _sources(
-    project: Project,
-    naming: Naming,
-    stamps: dict[Path, FileStamp],
-    report: ImportReport,
-    is_routine: bool,
-) -> list[FileSet]:
-    """Routinely, only those with a new or changed file. Stored partners join them, and `stamps`."""
-    stored = objects.files_at(project.database, (stamp.path for stamp in stamps.values()))
-    known = Counter(FileStamp(file.path, file.size, file.modified_ns) for file in stored)
-    fresh = {path for path, stamp in stamps.items() if stamp not in known or not is_routine}
-    given, partners = set(stamps), []
-    for names in batches(
-        (folded(name) for path in fresh for name in naming.former_names(path)), 10_000
-    ):
+def refresh_changed(project: Project, keys: Sequence[int], job: Job) -> None:
+    """Read again the images whose files have changed, so that nothing cached from them is used."""
+    if project.kind is not Kind.IMAGE:
+        return
+    changed = []
+    for batch in batches(keys, 2 * _OBJECTS_PER_COMMIT):
         with project.database.reading() as connection:
-            keys = [each.key for each in objects.objects_named(connection, names)]
-            linked = objects.files_of(connection, keys).values()
-        partners += [project.absolute(file.path) for files in linked for file in files]
-    stamps |= _stamps(project, [path for path in partners if path not in given], ImportReport())
-    wanted = []
-    for source in naming.sources(stamps):
-        paths = [part.path for part in source.parts]
-        if not fresh.isdisjoint(paths):
-            wanted.append(source)
-        elif not given.isdisjoint(paths):
-            report.unchanged += known[stamps[paths[0]]]
-    return wanted
+            linked = objects.files_of(connection, batch)
+        for file in (file for files in linked.values() for file in files):
+            with suppress(OSError):  # a missing file may come back as it was
+                status = os.stat(os.path.join(project.folder, file.path))  # noqa: PTH116, PTH118 (faster)
+                if (status.st_size, status.st_mtime_ns) != (file.size, file.modified_ns):
+                    changed.append(file.object)
+    if not changed:
+        return
+    intake, files = _Intake(project, job, None, {}), project.image_files(changed)
+    names = objects.names_of(project.database, changed)
+    sources = [FileSet(tuple(parts), names[key]) for key, (parts, _) in files.items()]
+    job.begin("Reading changed files", sum(len(each.parts) for each in sources))
+    intake.take_in(sources, intake.stamps([part.path for each in sources for part in each.parts]))
 
 
-def _read(
-    sources: list[FileSet], columns: Columns, report: ImportReport, job: Job
-) -> Iterator[Arrival]:
-    tasks = list(batches(sources, _FILES_PER_TASK))
-    for task, results in zip(
-        tasks, fan_out(partial(read_batch, columns), tasks, len(tasks)), strict=True
-    ):
-        for source, result in zip(task, results, strict=True):
-            if isinstance(result, FileError):
-                report.skipped.append(result)
-                continue
-            if source.missing and result[0].parts[0].channel:
-                report.incomplete[source.parts[0].path] = source.missing
-            yield from result
-        job.advance(len(results))
+class _Intake:
+    def __init__(
+        self, project: Project, job: Job, labels_from: LabelsFrom | None, columns: Columns
+    ) -> None:
+        self._project, self._job, self._labels_from, self._columns = (
+            project,
+            job,
+            labels_from,
+            columns,
+        )
+        self.report = ImportReport()
+        self._offered: defaultdict[int, dict[str, tuple[str, Path]]] = defaultdict(dict)
+        """For each object and class: the label as it is spelt, and a file that gives it."""
+        with project.database.reading() as connection:
+            self._first_new_key = objects.next_key(connection)
 
+    def stamps(self, files: Iterable[Path], *, are_wanted: bool = True) -> dict[Path, FileStamp]:
+        relative = cache(
+            lambda folder: self._project.relative(Path(folder))
+        )  # slow, and much the same
+        stamps = {}
+        for path in files:
+            try:
+                status = path.stat()
+            except OSError as error:
+                self.report.skipped += [FileError(path, cause_of(error))] * are_wanted
+            else:
+                folder, name = os.path.split(path)
+                stored_path = f"{relative(folder)}/{name}".removeprefix("./")
+                stamps[path] = FileStamp(stored_path, status.st_size, status.st_mtime_ns)
+        return stamps
 
-def _of_kind(kind: Kind, arrivals: list[Arrival], report: ImportReport) -> list[Arrival]:
-    for path in dict.fromkeys(arrival.path for arrival in arrivals if arrival.kind is not kind):
-        report.skipped.append(FileError(path, f"this project holds only {kind.plural}"))
-    return [arrival for arrival in arrivals if arrival.kind is kind]
+    def sources(
+        self, naming: Naming, stamps: dict[Path, FileStamp], is_routine: bool
+    ) -> list[FileSet]:
+        """Routinely, only those with a new or changed file. Stored partners join in."""
+        project, given = self._project, set(stamps)
+        stored = objects.files_at(project.database, (stamp.path for stamp in stamps.values()))
+        known = Counter(FileStamp(file.path, file.size, file.modified_ns) for file in stored)
+        fresh = {path for path, stamp in stamps.items() if stamp not in known or not is_routine}
+        partners = []
+        for names in batches(
+            (name for path in fresh for name in naming.former_names(path)), 10_000
+        ):
+            with project.database.reading() as connection:
+                keys = [
+                    each.key for each in objects.objects_named(connection, list(map(folded, names)))
+                ]
+                linked = objects.files_of(connection, keys).values()
+            partners += [project.absolute(file.path) for files in linked for file in files]
+        stamps |= self.stamps((path for path in partners if path not in given), are_wanted=False)
+        wanted = []
+        for source in naming.sources(stamps):
+            paths = [part.path for part in source.parts]
+            if not fresh.isdisjoint(paths):
+                wanted.append(source)
+            elif not given.isdisjoint(paths):
+                self.report.unchanged += known[stamps[paths[0]]]
+        return wanted
+
+    def take_in(self, sources: list[FileSet], stamps: dict[Path, FileStamp]) -> None:
+        for arrivals in batches(self._read(sources), _OBJECTS_PER_COMMIT):
+            with self._project.database.writing() as connection:
+                kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
+                put_setting(connection, "kind", kind)
+                admission = Admission(
+                    self._project, connection, arrivals, self.report, self._first_new_key
+                )
+                for arrival in self._of_kind(kind, arrivals):
+                    self._offer(
+                        admission.admit(arrival, [stamps[part.path] for part in arrival.parts]),
+                        arrival,
+                    )
+                admission.store()
+
+    def apply_labels(self) -> None:
+        project, wanted = self._project, {}
+        for key, offers in self._offered.items():
+            (name, _), *others = offers.values()
+            if others:
+                self.report.conflicts.append(
+                    "; ".join(f"{path}: {name}" for name, path in offers.values())
+                )
+            else:
+                wanted[key] = Label(name, source=Source.FILE)
+        for batch in batches(wanted.items(), 5 * _OBJECTS_PER_COMMIT):
+            edit = labels.set_labels(project.database, dict(batch), project.reviewer)
+            self.report.labelled += len(edit.changes)
+            self.report.protected += len(edit.protected)
+
+    def join_metadata(self) -> None:
+        """A table of metadata beside photometry, as PLAsTiCC has, describes the same objects."""
+        tables = [
+            each
+            for each in self.report.skipped
+            if isinstance(each, NotALightCurve) and "meta" in each.path.name.lower()
+        ]
+        if not tables or self._project.kind is not Kind.LIGHTCURVE:
+            return
+        from astroclf_core.workflows.join import join_table
+
+        for table in tables:
+            self.report.skipped.remove(table)
+            try:
+                joined = join_table(
+                    self._project,
+                    table.path,
+                    with_labels=self._labels_from == "header",
+                    job=self._job,
+                )
+            except FileError as error:
+                self.report.skipped.append(error)
+            else:
+                self.report.labelled += joined.labelled
+                self.report.metadata[table.path] = joined.describe()
+
+    def _read(self, sources: list[FileSet]) -> Iterator[Arrival]:
+        tasks = list(batches(sources, _FILES_PER_TASK))
+        for task, results in zip(
+            tasks, fan_out(partial(read_batch, self._columns), tasks, len(tasks)), strict=True
+        ):
+            for source, result in zip(task, results, strict=True):
+                if isinstance(result, FileError):
+                    self.report.skipped.append(result)
+                    continue
+                if source.missing and result[0].parts[0].channel:
+                    self.report.incomplete[source.parts[0].path] = source.missing
+                yield from result
+            self._job.advance(sum(len(source.parts) for source in task))
+
+    def _of_kind(self, kind: Kind, arrivals: list[Arrival]) -> list[Arrival]:
+        for path in dict.fromkeys(arrival.path for arrival in arrivals if arrival.kind is not kind):
+            self.report.skipped.append(FileError(path, f"this project holds only {kind.plural}"))
+        return [arrival for arrival in arrivals if arrival.kind is kind]
+
+    def _offer(self, key: int, arrival: Arrival) -> None:
+        for part in arrival.parts if self._labels_from else ():
+            name = class_folder(part) if self._labels_from == "folders" else arrival.header_label
+            if name:
+                self._offered[key].setdefault(class_identity(name), (name, part.path))

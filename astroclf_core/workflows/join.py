@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError, SettingError
 from astroclf_core.domain.labels import Label, Source, class_identity
 from astroclf_core.domain.objects import Position
 from astroclf_core.formats.aliases import columns_for, plain_name
-from astroclf_core.formats.catalogue_columns import positions, typed_column
+from astroclf_core.formats.catalogue_columns import sky_columns, typed_column
 from astroclf_core.formats.table import Table
 from astroclf_core.formats.tables import read_table
 from astroclf_core.jobs import Job, batches
@@ -84,7 +83,7 @@ def join_table(
     report = JoinReport(id_column, label_column if with_labels else None)
     names = _class_names(table, report.label_column)
 
-    sky_columns, sky = _sky(table)
+    sky_names, sky = sky_columns(table)
     contested: set[int] = set()
     if sky is not None:
         taken = {found[0].key for found in candidates.values() if len(found) == 1}
@@ -96,7 +95,7 @@ def join_table(
     if not row_of:
         raise _nothing_matched(table, report, stored, has_positions=sky is not None)
 
-    used = (id_column, report.label_column, *sky_columns)
+    used = (id_column, report.label_column, *sky_names)
     others = [typed_column(table, name) for name in table.columns if name not in used]
     report.columns = [column.name for column, _ in others]
     given = (name for row in row_of.values() if (name := names[row]))
@@ -171,11 +170,6 @@ def _class_names(table: Table, column: str | None) -> list[str | None]:
     if column is None:
         return [None] * len(table)
     return [text and re.sub(r"^(-?\d+)[.,]0+$", r"\1", text) for text in table.texts(column)]
-
-
-def _sky(table: Table) -> tuple[tuple[str, ...], Floats | None]:
-    ra, dec = columns_for("ra", table.columns), columns_for("dec", table.columns)
-    return ((ra[0], dec[0]), positions(table, ra[0], dec[0])) if ra and dec else ((), None)
 
 
 def _settle(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from astroclf_core.domain.arrays import Floats
+from astroclf_core.domain.arrays import Floats, Ints
 from astroclf_core.domain.errors import ProjectError, SettingError
 from astroclf_core.domain.objects import REGION_COLUMN
 from astroclf_core.domain.query import Query, Queue
@@ -15,11 +15,16 @@ from astroclf_core.domain.records import ObjectRecord
 from astroclf_core.domain.runs import RunPlan
 from astroclf_core.evaluation.splits import check_split, joined_groups, make_folds
 from astroclf_core.formats.aliases import columns_for
+from astroclf_core.jobs import Job
 from astroclf_core.project import Project
+from astroclf_core.recipes.features import Features
 from astroclf_core.recipes.protocol import Recipe, Settings, Task
-from astroclf_core.recipes.registry import checked_settings, find_recipe
+from astroclf_core.recipes.registry import checked_settings, find_recipe, portraits
+from astroclf_core.review.likeness import Projection, duplicate_groups
 from astroclf_core.store import labels, queues
+from astroclf_core.workflows.ingest import refresh_changed
 from astroclf_core.workflows.project_objects import ProjectObjects
+from astroclf_core.workflows.space import COMPONENTS
 
 UNGROUPED = "none"
 
@@ -31,6 +36,7 @@ class Planned(NamedTuple):
     task: Task
     records: list[ObjectRecord]
     last_edit: int
+    portraits: Features
 
 
 def plan_run(
@@ -42,6 +48,7 @@ def plan_run(
     group: str | None = None,
     split: str | None = None,
     seed: int = 0,
+    job: Job | None = None,
 ) -> Planned:
     kind = project.kind
     if kind is None:
@@ -58,20 +65,42 @@ def plan_run(
     records = project.records(queues.labelled_keys(project.database, where))
     # In order of id, so that the order of import changes nothing.
     records = sorted((each for each in records if each.label.class_name), key=lambda each: each.id)
-    return Planned(plan, chosen, checked, _task(project, plan, records), records, last_edit)
+    names, job = _classes(project, plan, records), job or Job()
+    refresh_changed(project, [record.key for record in records], job)
+    labelled = ProjectObjects(project, [record.key for record in records])
+    seen = portraits(labelled, kind, job)
+    targets = np.array([names.index(record.label.text) for record in records])
+    task = _task(project, plan, labelled, targets, names, _near_duplicates(seen))
+    return Planned(plan, chosen, checked, task, records, last_edit, seen)
 
 
-def _task(project: Project, plan: RunPlan, records: list[ObjectRecord]) -> Task:
+def _classes(project: Project, plan: RunPlan, records: list[ObjectRecord]) -> list[str]:
     counts = Counter(record.label.class_name for record in records)
     names = [name for name in project.classes if counts[name]]
     if len(names) < 2:
         among = " among the objects that pass the filter" if plan.where else ""
         found = f"only '{names[0]}' has any" if names else "there are none"
         raise ProjectError(project.folder, f"training needs labels in two classes; {found}{among}")
-    index = {name: number for number, name in enumerate(names)}
-    targets = np.array([index[record.label.text] for record in records])
-    labelled = ProjectObjects(project, [record.key for record in records])
-    memberships: list[list[Any]] = [labelled.content_hashes]  # duplicates share a side
+    return names
+
+
+def _near_duplicates(seen: Features) -> list[int | None]:
+    if not len(values := seen.values[seen.usable]):
+        return [None] * len(seen.values)
+    groups = duplicate_groups(Projection.fit(values, COMPONENTS).apply(values))
+    found = dict(zip(seen.usable.tolist(), map(int, groups), strict=True))
+    return [found.get(row) for row in range(len(seen.values))]
+
+
+def _task(
+    project: Project,
+    plan: RunPlan,
+    labelled: ProjectObjects,
+    targets: Ints,
+    names: list[str],
+    duplicates: list[int | None],
+) -> Task:
+    memberships: list[list[Any]] = [labelled.content_hashes, duplicates]
     if plan.group != UNGROUPED:
         known = {each.name for each in project.columns}
         for name in filter(None, {plan.group, *known & {REGION_COLUMN}}):

@@ -5,12 +5,13 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from astroclf_core.domain.errors import FileError, SettingError
-from astroclf_core.domain.query import Query
+from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.runs import Run
 from astroclf_core.formats.atomic import replacing
 from astroclf_core.formats.readers import file_hash
@@ -19,8 +20,9 @@ from astroclf_core.project import Project
 from astroclf_core.recipes.model_file import load_model
 from astroclf_core.recipes.protocol import Output
 from astroclf_core.review.novelty import Novelty
-from astroclf_core.store import classes, predictions, runs
+from astroclf_core.store import classes, labels, predictions, runs
 from astroclf_core.store.predictions import StoredPrediction
+from astroclf_core.workflows.ingest import refresh_changed
 from astroclf_core.workflows.project_objects import ProjectObjects
 
 _OBJECTS_AT_ONCE = 25_000
@@ -44,7 +46,9 @@ def predict(
     model: int | Path | str | None = None,
     *,
     where: str = "",
+    keys: Sequence[int] | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     job: Job | None = None,
 ) -> PredictionReport:
     """Predict the objects that pass `where`; the others keep the predictions that they have.
@@ -53,42 +57,49 @@ def predict(
     run trained on get the probabilities from the fold that held them out. No label changes.
     """
     job = job or Job()
-    job.place(device)
+    job.place(device, scheduler)
     job.begin("Predicting")
     run = _adopt(project, Path(model)) if isinstance(model, Path | str) else project.run(model)
-    keys = project.select(Query(where=where))
-    if where and not keys:
+    query = (
+        Query(where=where) if keys is None else Query(Queue.CHOSEN, where=where, keys=tuple(keys))
+    )
+    chosen = project.select(query)
+    if where and not chosen and keys is None:
         raise SettingError(f"filter '{where}': no object passes it")
-    snapshot = runs.labels_of_run(project.database, run.id)
-    everything = ProjectObjects(project, keys)
-    needed = [
-        key
-        for key, digest in zip(keys, everything.fingerprints, strict=True)
-        if not (known := snapshot.get(key))
-        or not known.predicted_id
-        or known.content_hash != digest
-    ]
-    report = PredictionReport(run.id, predicted=len(keys))
-    if needed:
-        saved = load_model(project.model_path(run.id))
-        ids = list(classes.add_classes(project.database, run.classes).values())
-        parts = math.ceil(len(needed) / _OBJECTS_AT_ONCE)
-        for part, batch in enumerate(batches(needed, _OBJECTS_AT_ONCE), start=1):
-            objects = ProjectObjects(project, batch)
-            with job.headed(f"Part {part} of {parts}: " if parts > 1 else ""):
-                output = saved.model.predict(objects, job)
-                job.begin("Storing predictions")
-            is_held_out = [
-                key not in snapshot and digest not in saved.trained_on
-                for key, digest in zip(batch, objects.content_hashes, strict=True)
-            ]
-            stored = stored_predictions(batch, output, saved.novelty, ids, is_held_out)
-            predictions.put_predictions(project.database, run.id, stored)
-            report.problems.update(output.problems.values())
+    problems = store_predictions(project, run, chosen, job)
     job.check()
-    predictions.apply_run(project.database, run.id, keys)
-    report.predicted -= report.problems.total()
-    return report
+    predictions.apply_run(project.database, run.id, chosen)
+    return PredictionReport(run.id, len(chosen) - problems.total(), problems)
+
+
+def store_predictions(project: Project, run: Run, keys: Sequence[int], job: Job) -> Counter[str]:
+    """Under the run, without putting them into the catalogue. Returns the problems by cause."""
+    problems: Counter[str] = Counter()
+    ids = runs.run_class_ids(project.database, [run.id])[run.id]
+    load = cache(lambda: load_model(project.model_path(run.id)))
+    parts = math.ceil(len(keys) / _OBJECTS_AT_ONCE)
+    for part, batch in enumerate(batches(keys, _OBJECTS_AT_ONCE), start=1):
+        refresh_changed(project, batch, job)
+        snapshot = runs.labels_of_run(project.database, run.id, batch)
+        trained = ProjectObjects(project, list(snapshot))
+        done = {
+            key
+            for key, digest in zip(trained.keys, trained.fingerprints, strict=True)
+            if snapshot[key].predicted_id and snapshot[key].content_hash == digest
+        }
+        if not (objects := ProjectObjects(project, [key for key in batch if key not in done])):
+            continue
+        with job.headed(f"Part {part} of {parts}: " if parts > 1 else ""):
+            output = load().model.predict(objects, job)
+            job.begin("Storing predictions")
+        is_held_out = [
+            key not in snapshot and digest not in load().trained_on
+            for key, digest in zip(objects.keys, objects.content_hashes, strict=True)
+        ]
+        stored = stored_predictions(objects.keys, output, load().novelty, ids, is_held_out)
+        predictions.put_predictions(project.database, run.id, stored)
+        problems.update(output.problems.values())
+    return problems
 
 
 def stored_predictions(
@@ -131,10 +142,12 @@ def _adopt(project: Project, path: Path) -> Run:
     if saved.kind is not project.kind:
         raise FileError(path, f"this model is for {saved.kind.plural}, and the project has none")
     ids = classes.add_classes(project.database, saved.class_counts)
-    run_id = runs.begin_run(project.database, saved.plan, 0, saved.versions)
-    with replacing(project.model_path(run_id)) as draft:
-        shutil.copyfile(path, draft)
     counts = {ids[name]: count for name, count in saved.class_counts.items()}
-    is_first = project.current_run_id is None
-    runs.finish_run(project.database, run_id, counts, is_first, imported_from=path.name)
+    if len(counts) < len(ids):
+        raise FileError(path, "this project has merged some of the model's classes")
+    with runs.running(project.database, saved.plan, labels.last_edit(project.database), saved.versions) as run_id:
+        with replacing(project.model_path(run_id)) as draft:
+            shutil.copyfile(path, draft)
+        is_first = project.current_run_id is None
+        runs.finish_run(project.database, run_id, counts, is_first, imported_from=path.name)
     return project.run(run_id)

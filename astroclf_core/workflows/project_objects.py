@@ -12,7 +12,7 @@ from astroclf_core.domain.arrays import Floats, Ints
 from astroclf_core.domain.errors import AstroclfError, FileError, SettingError
 from astroclf_core.domain.image import Image
 from astroclf_core.domain.objects import Kind
-from astroclf_core.jobs import Job, batches, fan_out
+from astroclf_core.jobs import Job, batches
 from astroclf_core.lightcurves.bands import BandTable
 from astroclf_core.project import Project
 from astroclf_core.recipes.pixels import Pixels
@@ -152,7 +152,9 @@ class ProjectObjects:
         if rows:
             job.begin(step.title, len(rows))
         tasks = (self._inputs(batch, extras) for batch in batches(rows, step.batch_size))
-        for results in fan_out(partial(measure_batch, step), tasks, len(rows) // step.batch_size):
+        for results in job.fan_out(
+            partial(measure_batch, step), tasks, len(rows) // step.batch_size
+        ):
             job.advance(len(results))
             yield from results
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -53,50 +52,54 @@ class Arrival(NamedTuple):
         return Kind.LIGHTCURVE if isinstance(self.content, LightCurve) else Kind.IMAGE
 
 
-def find_files(paths: Iterable[Path], job: Job) -> tuple[list[Path], list[FileError]]:
-    """Files in a stable order, and the folders that could not be listed.
+def find_files(paths: Iterable[Path], job: Job) -> tuple[list[str], list[FileError]]:
+    """Absolute paths in a stable order, and the folders that could not be listed.
 
     The first file read decides what a new project holds, so the commoner kind comes first:
     one stray plot among light curves does not make an image project.
     """
-    found: list[Path] = []
+    found: list[str] = []  # a million Path objects would take several times the memory
     problems: list[FileError] = []
     for path in paths:
         absolute = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
         if absolute.is_dir():
             _walk(absolute.resolve(), found, problems, set(), job)
         else:
-            found.append(absolute.parent.resolve() / absolute.name)
-    # Python marks bytes that are not text with lone surrogates, which no database can hold.
-    unnamed = {path for path in found if _SURROGATE.search(str(path))}
-    problems += [FileError(ascii(str(path)), "its name is not valid text") for path in unnamed]
-    found = [path for path in found if path not in unnamed]
-    formats = {path: split_name(path.name)[1] for path in found}
-    is_image = {path: each in (Format.FITS, Format.PICTURE) for path, each in formats.items()}
-    counts = Counter(is_image[path] for path, each in formats.items() if each)
-    images_first = counts[True] >= counts[False]
-    return sorted(formats, key=lambda path: is_image[path] != images_first), problems
+            found.append(str(absolute.parent.resolve() / absolute.name))
+    images: list[str] = []
+    others: list[str] = []
+    curves = 0
+    for name in dict.fromkeys(found):
+        file_format = split_name(name.rpartition(os.sep)[2])[1]
+        # Python marks bytes that are not text with lone surrogates, which no database can hold.
+        if _SURROGATE.search(name):
+            problems.append(FileError(ascii(name), "its name is not valid text"))
+        elif file_format in (Format.FITS, Format.PICTURE):
+            images.append(name)
+        else:
+            others.append(name)
+            curves += file_format is not None
+    return images + others if len(images) >= curves else others + images, problems
 
 
 def _walk(
-    folder: Path, found: list[Path], problems: list[FileError], seen: set[Path], job: Job
+    folder: Path, found: list[str], problems: list[FileError], seen: set[Path], job: Job
 ) -> None:
     job.check()
     seen.add(folder.resolve())  # a link may lead back up
     try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        entries = sorted((entry.path, entry.is_dir()) for entry in os.scandir(folder))
     except OSError as error:
         problems.append(FileError(folder, cause_of(error)))
         return
-    is_project = any(entry.name == _PROJECT_PARTS[0] for entry in entries)
-    ignored = _CLUTTER + _PROJECT_PARTS if is_project else _CLUTTER
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name in ignored:
+    ignored = _CLUTTER + _PROJECT_PARTS if (folder / _PROJECT_PARTS[0]).exists() else _CLUTTER
+    for path, is_folder in entries:
+        if (name := path.rpartition(os.sep)[2]).startswith(".") or name in ignored:
             continue
-        if not entry.is_dir():
-            found.append(folder / entry.name)
-        elif Path(entry.path).resolve() not in seen:
-            _walk(folder / entry.name, found, problems, seen, job)
+        if not is_folder:
+            found.append(path)
+        elif Path(path).resolve() not in seen:
+            _walk(Path(path), found, problems, seen, job)
 
 
 def read_batch(columns: Columns, sources: Sequence[FileSet]) -> list[list[Arrival] | FileError]:

@@ -3,17 +3,17 @@
 import platform
 import shutil
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import numpy as np
 
-from astroclf_core.domain.errors import AstroclfError, Cancelled, cause_of
+from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.labels import Source
 from astroclf_core.domain.query import Query, Queue
-from astroclf_core.domain.runs import WHOLE, Evaluation, Run, RunStatus
+from astroclf_core.domain.runs import WHOLE, Evaluation, Run
 from astroclf_core.evaluation.scores import Examiner, pool_folds
 from astroclf_core.jobs import Job, duration
 from astroclf_core.project import Project
@@ -22,6 +22,7 @@ from astroclf_core.recipes.model_file import SavedModel, save_model
 from astroclf_core.recipes.network_settings import NetworkSettings
 from astroclf_core.recipes.protocol import Output, Trained
 from astroclf_core.review.novelty import Novelty
+from astroclf_core.review.second_opinion import judge_labels
 from astroclf_core.store import classes, predictions, runs
 from astroclf_core.workflows.planning import Planned, plan_run
 from astroclf_core.workflows.predict import stored_predictions
@@ -39,6 +40,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     *,
     device: str = "auto",
+    scheduler: str | None = None,
     job: Job | None = None,
     **choices: Any,
 ) -> Run:
@@ -48,24 +50,15 @@ def train(
     is pinned. `predict` puts it into the catalogue.
     """
     job, began = job or Job(), time.monotonic()
-    job.place(device)
+    job.place(device, scheduler)
     job.begin("Gathering labels")
-    planned = plan_run(project, recipe, settings, **choices)
+    planned = plan_run(project, recipe, settings, job=job, **choices)
     if job.is_heard and (seconds := _estimate(planned, job)):
         job.notice(f"Training should take about {duration(seconds)} on this computer.")
-    run_id = runs.begin_run(project.database, planned.plan, planned.last_edit, _versions())
-    try:
+    with runs.running(project.database, planned.plan, planned.last_edit, _versions()) as run_id:
         counts, fields = _carry_out(project, run_id, planned, job)
         seconds = time.monotonic() - began
         runs.finish_run(project.database, run_id, counts, True, seconds=seconds, **fields)
-    except BaseException as error:
-        was_stopped = isinstance(error, Cancelled | KeyboardInterrupt)
-        with suppress(AstroclfError):  # the disk may be what failed
-            if was_stopped:
-                runs.abandon_run(project.database, run_id, RunStatus.CANCELLED, None)
-            else:
-                runs.abandon_run(project.database, run_id, RunStatus.FAILED, cause_of(error))
-        raise
     if planned.task.scratch:
         shutil.rmtree(planned.task.scratch, ignore_errors=True)
     return project.run(run_id)
@@ -86,17 +79,22 @@ def sweep(
     settings: Mapping[str, Any] | None = None,
     *,
     device: str = "auto",
+    scheduler: str | None = None,
     job: Job | None = None,
     **choices: Any,
 ) -> list[Run]:
     """A run for each value of one setting, all on the same split."""
     job, variants = job or Job(), [{**(settings or {}), name: value} for value in values]
     for variant in variants:  # a mistake in the last value must not wait for hours of training
-        plan_run(project, recipe, variant, **choices)
+        plan_run(project, recipe, variant, job=job, **choices)
     done = []
     for variant in variants:
         with job.headed(f"{name}={variant[name]}: "):
-            done.append(train(project, recipe, variant, device=device, job=job, **choices))
+            done.append(
+                train(
+                    project, recipe, variant, device=device, scheduler=scheduler, job=job, **choices
+                )
+            )
     return done
 
 
@@ -112,7 +110,7 @@ def estimate_training(
     """Seconds that `train` would take here. None for a recipe that has no image network."""
     job = job or Job()
     job.place(device)
-    return _estimate(plan_run(project, recipe, settings, **choices), job)
+    return _estimate(plan_run(project, recipe, settings, job=job, **choices), job)
 
 
 def _estimate(planned: Planned, job: Job) -> float | None:
@@ -131,7 +129,10 @@ def _carry_out(
     job.begin("Scoring")
     seen = trained.model.predict(task.labelled, job)
     is_used = ~np.isnan(seen.probabilities[:, 0])
-    junk = trained.model.predict(ProjectObjects(project, project.select(Query(Queue.JUNK))), job)
+    flagged = project.records(project.select(Query(Queue.JUNK)))
+    junk = trained.model.predict(
+        ProjectObjects(project, [each.key for each in flagged if not each.is_audit]), job
+    )
     junk_embedding = junk.embedding[~np.isnan(junk.probabilities[:, 0])]
     novelty = Novelty.fit(seen.embedding[is_used], junk_embedding, task.seed)
     is_scored = [record.label.source is not Source.ACCEPTED for record in planned.records]
@@ -168,6 +169,8 @@ def _carry_out(
     ]
     runs.put_run_labels(project.database, run_id, snapshot)
     predictions.put_predictions(project.database, run_id, (e for e in stored if e.probabilities))
+    job.begin("Judging the labels")
+    predictions.put_doubts(project.database, run_id, _doubts(planned, held_out.probabilities, ids))
     everyone = {WHOLE: trained.tested, **trained.tested_by_member}
     curves = {name: examiner.curves(tested) for name, tested in everyone.items()}
     course = trained.course
@@ -177,6 +180,30 @@ def _carry_out(
         "scores": _evaluation(examiner, trained, seen),
         **fields,
     }
+
+
+def _doubts(
+    planned: Planned, held_out: Floats, ids: list[int]
+) -> Iterator[tuple[int, int, float, int, int, bytes]]:
+    task, rows = planned.task, planned.portraits.usable
+    if len(np.unique(task.targets[rows])) < 2:
+        return
+    keys, targets = np.array([planned.records[row].key for row in rows], "<i8"), task.targets[rows]
+    verdicts = judge_labels(
+        planned.portraits.values[rows], targets, task.groups[rows], held_out[rows], task.seed
+    )
+    counts = np.bincount(targets)
+    for key, target, belief, second, near in zip(keys.tolist(), targets, *verdicts, strict=True):
+        if counts[target] > 1:  # no model that held out the only one of a class knows that class
+            rival = ids[belief.argmax()]
+            yield (
+                key,
+                ids[target],
+                float(1 - belief[target]),
+                rival,
+                ids[second],
+                keys[near[near >= 0]].tobytes(),
+            )
 
 
 def _evaluation(examiner: Examiner, trained: Trained, seen: Output) -> Evaluation:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from astroclf_core.domain.errors import Cancelled
+from astroclf_core.domain.learning import EpochScores
 from astroclf_core.jobs import Job
 from astroclf_gui.bridge.failure import Failure
 
@@ -35,8 +36,11 @@ class JobRunner(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.epochs: list[EpochScores] = []
+        """Of the latest job."""
         self._waiting: deque[_Request] = deque()
         self._running: tuple[Job, threading.Thread] | None = None
+        self.epoch_ended.connect(self._keep_epoch)
         self._finished.connect(self._conclude, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -62,6 +66,9 @@ class JobRunner(QObject):
             self._running[1].join()
             self._running = None
 
+    def _keep_epoch(self, epoch: EpochScores) -> None:
+        self.epochs.append(epoch)
+
     def _begin_next(self) -> None:
         if self._running or not self._waiting:
             return
@@ -69,6 +76,7 @@ class JobRunner(QObject):
         job = Job(self.progressed.emit, self.noticed.emit, self.epoch_ended.emit)
         thread = threading.Thread(target=self._work, args=(request, job), name="astroclf-job")
         self._running = job, thread
+        self.epochs = []
         self.started.emit(request.title)
         thread.start()
 

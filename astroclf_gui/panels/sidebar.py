@@ -15,11 +15,12 @@ from PySide6.QtWidgets import (
 )
 
 from astroclf_core.domain.query import Query, Queue
-from astroclf_gui.state.overview import queues_of
 from astroclf_gui.state.wording import QUEUE_TITLES, queue_icon
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.parts import button, column, text, tooltip
 from astroclf_gui.widgets.theme import theme
+
+_ONLY_IF_FILLED = (Queue.CHANGED, Queue.POOR_FITS, Queue.CONFLICTS, Queue.NEW)
 
 
 class Sidebar(QWidget):
@@ -43,7 +44,8 @@ class Sidebar(QWidget):
         self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter.setToolTip(
             tooltip(
-                "Any catalogue column, or id, ra, dec, label, predicted, confidence or outlier.\n"
+                "Any catalogue column, or id, ra, dec, label, "
+                "predicted, p_CLASS, confidence, doubt or outlier.\n"
                 'For example: g - r > 0.6 and predicted != "spiral"\nEnter applies it.'
             )
         )
@@ -55,13 +57,15 @@ class Sidebar(QWidget):
         for clear in self.filter.findChildren(QToolButton):
             clear.clicked.connect(lambda: workspace.filter(""))
         workspace.overview_changed.connect(self._show_counts)
+        workspace.counts.changed.connect(self._show_counts)
         workspace.listing.replaced.connect(self._show_query)
         theme.changed.connect(self._rebuild)
         self._rebuild()
 
     def step(self, steps: int) -> None:
         """Open the next queue or class, or the one before."""
-        queries, shown = list(self.items), replace(self._workspace.listing.place.query, where="")
+        queries = [query for query, item in self.items.items() if not item.isHidden()]
+        shown = replace(self._workspace.listing.place.query, where="")
         place = queries.index(shown) + steps if shown in queries else 0
         self._workspace.show(queries[place % len(queries)])
 
@@ -72,15 +76,15 @@ class Sidebar(QWidget):
 
     def _rebuild(self) -> None:
         overview = self._workspace.overview
-        self._classes, self._kind = overview.classes, overview.summary.kind
+        self._classes = list(overview.class_keys.items())
         self.items.clear()
         self.tree.clear()
         self._add_heading("QUEUES")
-        for queue in queues_of(self._kind):
+        for queue in QUEUE_TITLES:
             self._add(Query(queue), QUEUE_TITLES[queue], theme.icon(queue_icon(queue)))
         self._add_heading("CLASSES")
-        for position, name in enumerate(self._classes):
-            self._add(Query(Queue.CLASS, name), name, theme.class_icon(position))
+        for position, (name, key) in enumerate(self._classes):
+            self._add(Query(Queue.CLASS, name), name, theme.class_icon(position, key))
         self._show_counts()
         self._mark_query()
 
@@ -99,11 +103,12 @@ class Sidebar(QWidget):
 
     def _show_counts(self) -> None:
         overview = self._workspace.overview
-        if (overview.classes, overview.summary.kind) != (self._classes, self._kind):
+        if list(overview.class_keys.items()) != self._classes:
             self._rebuild()
         for query, item in self.items.items():
             count = overview.summary.classes.get(query.class_name or "")
-            count = overview.queue_sizes.get(query.queue, count)
+            count = (self._workspace.counts.sizes | overview.queue_sizes).get(query.queue, count)
+            item.setHidden(query.queue in _ONLY_IF_FILLED and not count and not item.isSelected())
             item.setText(1, "" if count is None else f"{count:,}")
 
     def _show_query(self) -> None:

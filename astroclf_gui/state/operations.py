@@ -1,10 +1,13 @@
 """The engine's workflows as jobs of a workspace, and what to say when each is done."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import astroclf_core as engine
+from astroclf_core.domain.errors import NotALightCurve, UnclearColumns
+from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.runs import Run, RunPlan, swept
 from astroclf_core.jobs import Job
 from astroclf_gui.state.workspace import Workspace
@@ -12,6 +15,7 @@ from astroclf_gui.state.workspace import Workspace
 if TYPE_CHECKING:  # workflows load on first use, in the worker thread
     from astroclf_core.workflows.admission import ImportReport
     from astroclf_core.workflows.join import JoinReport
+    from astroclf_core.workflows.merge import MergeReport
     from astroclf_core.workflows.predict import PredictionReport
 
 _MOST_DETAILS = 2000
@@ -19,14 +23,53 @@ _MOST_DETAILS = 2000
 
 def import_files(workspace: Workspace, paths: Sequence[Path], **options: Any) -> None:
     def done(report: "ImportReport") -> None:
-        _tell(workspace, f"Import: {report.describe()}", report.details())
-        workspace.refresh()
+        _imported(workspace, report)
+        # A catalogue among images is no light curve either, and needs no question.
+        asked = UnclearColumns if report.read else (UnclearColumns, NotALightCurve)
+        if unclear := [each for each in report.skipped if isinstance(each, asked)]:
+            workspace.columns_wanted.emit(unclear, options.get("labels_from"))
 
     workspace.jobs.start(
         "Importing",
         lambda job: engine.import_files(workspace.project, paths, **options, job=job),
         done,
     )
+
+
+def import_cutouts(
+    workspace: Workspace, image: Path, table: Path, size: str, with_labels: bool
+) -> None:
+    workspace.jobs.start(
+        "Cutting out",
+        lambda job: engine.import_cutouts(
+            workspace.project, image, table, size, with_labels=with_labels, job=job
+        ),
+        partial(_imported, workspace),
+    )
+
+
+def _imported(workspace: Workspace, report: "ImportReport") -> None:
+    tell(workspace, f"Import: {report.describe()}", report.details())
+    workspace.refresh()
+
+
+def perform(workspace: Workspace, title: str, work: Callable[[Job], str]) -> None:
+    """A job whose outcome is a sentence."""
+    workspace.jobs.start(title, work, lambda outcome: workspace.reported.emit(outcome, ""))
+
+
+def merge(workspace: Workspace, other: Path) -> None:
+    def done(report: "MergeReport") -> None:
+        workspace.take_edit(report.edit, f"the merge of {other.name}")
+        pairs = [
+            f"Yours {ours}, theirs {theirs}: {n:,}"
+            for (ours, theirs), n in sorted(report.pairs.items())
+        ]
+        workspace.reported.emit(report.describe(), "\n".join(pairs))
+        if report.conflicts:
+            workspace.show(Query(Queue.CONFLICTS))
+
+    workspace.jobs.start("Merging", lambda _: engine.merge_labels(workspace.project, other), done)
 
 
 def join_table(workspace: Workspace, path: Path, **options: Any) -> None:
@@ -37,7 +80,7 @@ def join_table(workspace: Workspace, path: Path, **options: Any) -> None:
             "Unmatched": report.unmatched,
         }
         details = [f"{kind}, {entry}" for kind, entries in lists.items() for entry in entries]
-        _tell(workspace, f"{path.name}: {report.describe()}", details)
+        tell(workspace, f"{path.name}: {report.describe()}", details)
         workspace.refresh()
 
     workspace.jobs.start(
@@ -86,7 +129,7 @@ def _train_and_predict(workspace: Workspace, training: Callable[[Job], Run]) -> 
 
 def predict(workspace: Workspace, model: int | Path | None = None, where: str = "") -> None:
     def done(report: "PredictionReport") -> None:
-        _tell(workspace, report.describe(), [f"{n:,}: {why}" for why, n in report.problems.items()])
+        tell(workspace, report.describe(), [f"{n:,}: {why}" for why, n in report.problems.items()])
 
     workspace.jobs.start(
         "Predicting",
@@ -95,15 +138,7 @@ def predict(workspace: Workspace, model: int | Path | None = None, where: str = 
     )
 
 
-def export(workspace: Workspace, path: Path) -> None:
-    workspace.jobs.start(
-        "Exporting",
-        lambda job: engine.export(workspace.project, path, job=job),
-        lambda report: workspace.reported.emit(report.describe(), ""),
-    )
-
-
-def _tell(workspace: Workspace, message: str, details: list[str]) -> None:
+def tell(workspace: Workspace, message: str, details: list[str]) -> None:
     if len(details) > _MOST_DETAILS:
         details = [*details[:_MOST_DETAILS], f"and {len(details) - _MOST_DETAILS:,} more"]
     if details:

@@ -8,18 +8,32 @@ from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.records import Summary
 from astroclf_core.domain.runs import Run
 from astroclf_core.project import Project
-from astroclf_gui.state.wording import QUEUE_TITLES
 
-MODEL_QUEUES = (Queue.LIKELY_WRONG, Queue.LEAST_CERTAIN, Queue.POOR_FITS)
+MODEL_QUEUES = (
+    Queue.LIKELY_WRONG,
+    Queue.LEAST_CERTAIN,
+    Queue.OUTLIERS,
+    Queue.CHANGED,
+    Queue.POOR_FITS,
+)
 
 
-def queues_of(kind: Kind | None) -> list[Queue]:
-    return [each for each in QUEUE_TITLES if each is not Queue.POOR_FITS or kind is Kind.LIGHTCURVE]
+def count_model_queues(project: Project) -> dict[Queue, int]:
+    """Each takes a pass over every object."""
+    wanted = (
+        each
+        for each in MODEL_QUEUES
+        if each is not Queue.POOR_FITS or project.kind is Kind.LIGHTCURVE
+    )
+    return (
+        {queue: project.count(Query(queue)) for queue in wanted} if project.current_run_id else {}
+    )
 
 
 @dataclass(frozen=True)
 class Overview:
     summary: Summary
+    class_keys: dict[str, str]
     queue_sizes: dict[Queue, int]
     runs: dict[int, Run]
     current_run: Run | None
@@ -28,7 +42,7 @@ class Overview:
     """Labels changed since the current run was trained."""
 
     @classmethod
-    def of(cls, project: Project, *, count_queues: bool = True) -> Self:
+    def of(cls, project: Project) -> Self:
         summary, current_id = project.summary(), project.current_run_id
         runs = {run.id: run for run in project.runs()}
         current = runs.get(current_id or 0)
@@ -37,13 +51,22 @@ class Overview:
             Queue.UNLABELLED: summary.unlabelled,
             Queue.UNSURE: summary.unsure,
             Queue.JUNK: summary.junk,
+            **{
+                queue: project.count(Query(queue))
+                for queue in (Queue.AUDIT, Queue.CONFLICTS, Queue.NEW)
+            },
         }
-        if count_queues and current:
-            counted = [queue for queue in MODEL_QUEUES if queue in queues_of(summary.kind)]
-            sizes |= {queue: len(project.select(Query(queue))) for queue in counted}
         corrections = project.changes_since(current) if current else 0
-        return cls(summary, sizes, runs, current, project.pinned_run_id is not None, corrections)
+        return cls(
+            summary,
+            project.class_keys,
+            sizes,
+            runs,
+            current,
+            project.pinned_run_id is not None,
+            corrections,
+        )
 
     @property
     def classes(self) -> list[str]:
-        return list(self.summary.classes)
+        return list(self.class_keys)

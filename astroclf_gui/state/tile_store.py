@@ -44,7 +44,7 @@ class TileStore(QObject):
         """Show a committed edit at once. A read already under way may predate it."""
         for key, _, label in edit.changes:
             if tile := self._tiles.get(key):
-                self._tiles[key] = tile._replace(record=tile.record._replace(label=label))
+                self._tiles[key] = tile._replace(record=tile.record._replace(label=label).blinded())
         self._drop_request()
 
     def reload(self) -> None:
@@ -77,4 +77,6 @@ def read_tiles(project: Project, keys: Sequence[int]) -> list[Tile]:
         bands = project.band_table()
         curves = project.curves(keys).items()
         pictures = {key: sketch(curve, bands.of_bands(curve)) for key, curve in curves}
-    return [Tile(record, pictures.get(record.key, [])) for record in project.records(keys)]
+    return [
+        Tile(record.blinded(), pictures.get(record.key, [])) for record in project.records(keys)
+    ]

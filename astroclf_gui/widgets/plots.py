@@ -19,8 +19,8 @@ _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 _GLYPHS = ("━━", "╍╍", "┅┅")
 
 
-def plain_plot() -> pg.PlotWidget:
-    canvas = pg.PlotWidget(enableMenu=False)
+def plain_plot(box: pg.ViewBox | None = None) -> pg.PlotWidget:
+    canvas = pg.PlotWidget(enableMenu=False, viewBox=box)
     canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # its holder's menu serves
     canvas.getPlotItem().hideButtons()
@@ -65,12 +65,14 @@ class Series(NamedTuple):
 
 
 class LinePlot(QWidget):
-    def __init__(self, title: str, x_label: str, y_label: str = "") -> None:
+    def __init__(
+        self, title: str, x_label: str, y_label: str = "", box: pg.ViewBox | None = None
+    ) -> None:
         super().__init__()
         self.title = text(title, "title")
         self.labels = (x_label, y_label)
         self.series: Sequence[Series] = ()
-        self.canvas, self._legend = plain_plot(), Legend()
+        self.canvas, self._legend = plain_plot(box), Legend()
         self.canvas.setMouseEnabled(False, False)
         self.canvas.showGrid(y=True, alpha=0.6)
         self._items: list[pg.PlotDataItem] = []  # reused, or they leak

@@ -1,6 +1,6 @@
 """Each class with its key and its probability. A click gives that class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPaintEvent
@@ -19,20 +19,21 @@ class ProbabilityBars(QWidget):
         super().__init__()
         self.lines: list[tuple[int, str, float | None]] = []
         self._label: str | None = None
-        self._icons: dict[tuple[str, int], QIcon] = {}
+        self._icons: dict[tuple[str, int, str], QIcon] = {}
+        self._keys: list[str] = []
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_probabilities(
-        self, classes: Sequence[str], probabilities: Mapping[str, float], label: str | None
+        self, classes: Mapping[str, str], probabilities: Mapping[str, float], label: str | None
     ) -> None:
-        """With many classes, only the label and the likeliest are listed."""
+        """`classes` gives each one's key. Of many, only the label and the likeliest show."""
         ranked = sorted(classes, key=lambda name: (name != label, -probabilities.get(name, 0)))
         self.lines = [
             (position, name, probabilities.get(name))
             for position, name in enumerate(classes)
             if name in ranked[:_MOST_LINES]
         ]
-        self._label = label
+        self._label, self._keys = label, list(classes.values())
         self.setFixedHeight(len(self.lines) * self._line_height())
         self.update()
 
@@ -78,6 +79,6 @@ class ProbabilityBars(QWidget):
                     painter.drawText(area.adjusted(0, 0, -6, 0), right, f"{probability:.2f}")
 
     def _icon(self, position: int) -> QIcon:
-        if (theme.name, position) not in self._icons:
-            self._icons[theme.name, position] = theme.class_icon(position)
-        return self._icons[theme.name, position]
+        if (look := (theme.name, position, self._keys[position])) not in self._icons:
+            self._icons[look] = theme.class_icon(*look[1:])
+        return self._icons[look]

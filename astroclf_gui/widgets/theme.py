@@ -84,7 +84,7 @@ class Theme(QObject):
             QSvgRenderer(coloured.encode()).render(painter)
         return _in_every_mode(pixmap)
 
-    def class_icon(self, position: int) -> QIcon:
+    def class_icon(self, position: int, key: str = "") -> QIcon:
         pixmap = _blank()
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -96,13 +96,8 @@ class Theme(QObject):
             font.setBold(True)
             painter.setFont(font)
             painter.setPen(self.colour("base"))
-            painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, class_key(position))
+            painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, key)
         return _in_every_mode(pixmap)
-
-
-def class_key(position: int) -> str:
-    """The digit that gives a class: 1 to 9, then 0. Later classes have none."""
-    return "1234567890"[position : position + 1]
 
 
 def mixed(first: QColor, second: QColor, share_of_second: float) -> QColor:

@@ -65,3 +65,16 @@ def snpcc_labels(draw):
     else:
         ids = np.random.default_rng(draw).choice(list(truth), 1100, replace=False)
     return {id_: truth[id_]["label"] for id_ in ids}
+
+
+def resident_mb(pid=None):
+    """Of a process and all that it has started."""
+    folder = Path("/proc", str(pid or os.getpid()))
+    try:
+        pages = int((folder / "statm").read_text().split()[1])
+        children = [c for each in folder.glob("task/*/children") for c in each.read_text().split()]
+    except OSError:  # it has just ended
+        return 0
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(resident_mb, children))
+
+

@@ -17,7 +17,7 @@ from astroclf_core.lightcurves.band_gp import Method
 from astroclf_core.lightcurves.points import fitted_points
 from astroclf_core.recipes.registry import RECIPES
 from astroclf_core.workflows.project_objects import ProjectObjects
-from tests.benchmarks.common import data, header, imported, row, scratch, timed
+from tests.benchmarks.common import data, header, imported, resident_mb, row, scratch, timed
 from tests.collapse import collapses_by_band, collapses_jointly
 
 GRIZ = (4800, 6250, 7600, 8900)
@@ -28,17 +28,6 @@ FITS = {
     "per band, default": partial(collapses_by_band, method=Method(GRIZ)),
     "gp-ensemble": collapses_jointly,
 }
-
-
-def resident_mb(pid=None):
-    """Of a process and all that it has started."""
-    folder = Path("/proc", str(pid or os.getpid()))
-    try:
-        pages = int((folder / "statm").read_text().split()[1])
-        children = [c for each in folder.glob("task/*/children") for c in each.read_text().split()]
-    except OSError:  # it has just ended
-        return 0
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(resident_mb, children))
 
 
 def count_collapses(collapses, bands, curves):

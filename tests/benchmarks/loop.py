@@ -12,8 +12,7 @@ import numpy as np
 
 import astroclf_core as ac
 from tests.benchmarks.common import data, header, label_table, row, scratch, snpcc_labels, timed
-
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+from tests.benchmarks.driven import DrivenWindow
 
 
 def command(*arguments):
@@ -51,54 +50,15 @@ def by_python(folder):
 
 
 def by_window(folder):
-    from PySide6.QtCore import QSettings, Qt
-    from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
-    from astroclf_gui.bridge.interpreter import share_interpreter
-    from astroclf_gui.window import MainWindow
-
-    application = QApplication.instance() or QApplication([])
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
-    window = MainWindow()
-    share_interpreter(window)
-    window.resize(1366, 740)
-    window.show()
-
-    def until(is_done):
-        while application.processEvents() or not is_done():
-            time.sleep(0.0005)
-        application.processEvents()
-
-    def is_showing():
-        details = window.page.review.inspector.details
-        return details and details.record.key == window.page.workspace.listing.current_key
-
-    def key_press():
-        """From Enter to the next object painted, with the label committed."""
-        seconds = timed(
-            lambda: QTest.keyClick(window.page.review.grid, Qt.Key.Key_Return) or until(is_showing)
-        )[0]
-        pause = time.monotonic() + 0.1
-        until(lambda: time.monotonic() > pause)
-        return seconds
-
-    seconds = {
-        "open in the window": timed(lambda: window.open_project(folder) or until(is_showing))[0]
-    }
-    window.page.workspace.show(ac.Query(ac.Queue.CLASS, window.page.workspace.overview.classes[0]))
-    until(lambda: window.page.workspace.is_settled)
-    seconds["key to next object, 95th percentile"] = np.percentile(
-        [key_press() for _ in range(40)], 95
-    )
-    window.commands["retrain"].trigger()
-    seconds["retrain and predict: window"] = timed(until, lambda: not window.jobs.is_busy)[0]
-    window.commands["retrain"].trigger()
-    during = []
-    while window.jobs.is_busy:
-        during.append(key_press())
-    seconds["the same key during training"] = np.percentile(during, 95)
-    window.close()
+    driven = DrivenWindow(folder)
+    seconds = {"open in the window": driven.open(folder)}
+    workspace, retrain = driven.workspace, driven.window.commands["retrain"].trigger
+    driven.switch(lambda: workspace.show(ac.Query(ac.Queue.CLASS, workspace.overview.classes[0])))
+    seconds["key to next object, 95th percentile"] = driven.key_waits("1")
+    retrain()
+    seconds["retrain and predict: window"] = timed(driven.until, lambda: not workspace.jobs.is_busy)[0]
+    seconds["the same key during training"] = driven.key_waits("1", during=retrain)
+    driven.window.close()
     return seconds
 
 

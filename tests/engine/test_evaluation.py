@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics
 
 from astroclf_core import AstroclfError
-from astroclf_core.evaluation.scores import evaluate_folds, pool_folds, score
+from astroclf_core.evaluation.scores import Examiner, pool_folds, score
 from astroclf_core.evaluation.splits import joined_groups, make_folds
 
 TARGETS = np.repeat([0, 1, 2], [120, 60, 20])
@@ -44,8 +44,8 @@ def test_overlapping_folds_are_not_averaged_into_an_ensemble():
     pooled = pool_folds(folds, tested, 200)
     assert (pooled.probabilities.max(axis=1) == 1).all()
     assert all(row in folds[fold].test for row, fold in enumerate(pooled.fold))
-    scores = evaluate_folds(list("abc"), TARGETS, np.ones(200, bool), folds, tested)
-    assert [fold["objects"] for fold in scores["folds"]] == [150] * 4
+    scores = Examiner(list("abc"), TARGETS, np.ones(200, bool), folds).by_fold(tested)
+    assert [fold["objects"] for fold in scores] == [150] * 4
 
 
 def test_groups_join_through_any_shared_value():

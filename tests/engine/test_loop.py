@@ -13,7 +13,8 @@ from astroclf_core import AstroclfError, Flag, Query, Queue
 from astroclf_core.domain.runs import RunStatus
 from astroclf_core.recipes import estimator_file, steps
 from astroclf_core.store.runs import labels_of_run
-from tests.samples import add_images, catalogue, labels_of, read_csv, write_fits, write_text
+import numpy as np
+from tests.samples import blob, add_images, catalogue, labels_of, read_csv, write_fits, write_text
 
 
 def forbidden(*arguments):
@@ -33,7 +34,7 @@ def test_the_demos_planted_errors_lead_the_likely_wrong_queue(demo, kind):
 @pytest.mark.parametrize("kind", ["galaxies", "supernovae"])
 def test_retraining_after_corrections_fits_no_gp_and_decodes_no_image(demo, kind, monkeypatch):
     project = demo(kind)
-    monkeypatch.setattr(steps, "read_image", forbidden)
+    monkeypatch.setattr(steps, "read_parts", forbidden)
     monkeypatch.setattr(george.BasicSolver, "compute", forbidden)
     project.label(project.select(Query(Queue.CLASS, project.classes[0]))[:10], project.classes[1])
     assert project.changes_since(project.run()) == 10
@@ -64,7 +65,7 @@ def test_objects_that_no_fold_tested_are_not_called_held_out(demo):
     ac.predict(project)
     labelled = [row for row in catalogue(project).values() if row["label"]]
     assert sum(row["held_out"] == "True" for row in labelled) == run.scores["objects"] < 35
-    assert all(row["doubt"] == "" for row in labelled if row["held_out"] == "False")
+    assert all(row["doubt"] for row in labelled)  # the second opinion holds every one out
 
 
 def test_accepted_predictions_are_trained_on_and_never_scored(demo):
@@ -158,7 +159,7 @@ def test_training_needs_two_classes(project):
 
 def test_a_missing_file_is_a_status_until_it_comes_back(demo):
     project = demo()
-    path = write_fits(project.folder / "late.fits")
+    path = write_fits(project.folder / "late.fits", np.stack([blob()] * 3))
     ac.import_files(project, path)
     hidden = path.rename(path.with_suffix(".away"))
     ac.predict(project)

@@ -30,14 +30,12 @@ LESSON = Lesson(INPUTS, TARGETS, ROWS)
 
 
 def small():
-    layers = lambda: (
-        nn.Conv2d(1, 4, 3),
-        nn.ReLU(),
-        nn.Flatten(),
-        nn.Dropout(0.2),
-        nn.Linear(144, 2),
-    )  # noqa: E731
-    return seeded(lambda: nn.Sequential(*layers()), 0)
+    return seeded(
+        lambda: nn.Sequential(
+            nn.Conv2d(1, 4, 3), nn.ReLU(), nn.Flatten(), nn.Dropout(0.2), nn.Linear(144, 2)
+        ),
+        0,
+    )
 
 
 @pytest.mark.parametrize("optimiser", ["adam", "adamw", "nadam", "radam", "rmsprop", "sgd"])

@@ -31,12 +31,24 @@ SMALL = {
         "shift": 0.02,
     },
     "splus-stack": {
-        **{"preset": "laptop", "members": "tiny,tiny:0x8", "side": 32, "epochs": 4, "folds": 2},
-        **{"batch_size": 16, "meta_steps": 60, "meta_learning_rate": 1e-3, "learning_rate": 5e-3},
+        "preset": "laptop",
+        "members": "tiny,tiny:0x8",
+        "side": 32,
+        "epochs": 4,
+        "folds": 2,
+        "batch_size": 16,
+        "meta_steps": 60,
+        "meta_learning_rate": 1e-3,
+        "learning_rate": 5e-3,
     },
     "dual-model": {
-        **{"preset": "laptop", "side": 32, "epochs": 2, "branch_epochs": 0, "small_side": 64},
-        **{"small_epochs": 2, "batch_size": 16},
+        "preset": "laptop",
+        "side": 32,
+        "epochs": 1,
+        "branch_epochs": 0,
+        "small_side": 64,
+        "small_epochs": 5, "temperature": 1, "correction": 0,
+        "batch_size": 16,
     },
 }
 
@@ -46,7 +58,10 @@ def write_coloured_blobs(folder, count):
     rows = ["id,true_class"]
     for number in range(count):
         colour = np.roll([1, 0.3, 0.05], number)[:, None, None].astype("f4")
-        write_fits(folder / "objects" / f"{number}.fits", colour * blob(number, width=3 + number % 5) + blob(-number % 999, width=0.01))
+        write_fits(
+            folder / "objects" / f"{number}.fits",
+            colour * blob(number, width=3 + number % 5) + blob(-number % 999, width=0.01),
+        )
         rows.append(f"{number},{'abc'[number % 3]}")
     write_text(folder / "truth.csv", "\n".join(rows))
 

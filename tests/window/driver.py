@@ -96,7 +96,7 @@ class User:
 
     def evaluate(self, page_type):
         self.press("Ctrl+2")
-        panel = self.page.evaluate
+        panel = self.page.panel("evaluate")
         bar = panel.tabs.tabBar()
         self.click(bar, bar.tabRect(panel.tabs.indexOf(panel.pages[page_type])).center())
         return panel.tabs.currentWidget()

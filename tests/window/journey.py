@@ -19,11 +19,14 @@ def make_the_journey(user, folder, objects, table):
     labelled = sum(bool(row["label"]) for row in read_csv(table))
     assert user.page.workspace.overview.summary.labelled == labelled
 
-    user.press("Ctrl+3")
-    user.click(user.page.train.start)
+    user.press("Ctrl+4")
+    user.click(user.page.panel("train").start)
     user.press("Ctrl+2")
-    scores, matrix = user.project.run(1).scores, user.page.evaluate.tabs.currentWidget().matrix
-    assert user.page.evaluate.headline["macro-F1"].text() == f"{scores['macro_f1']:.3f}"
+    scores, matrix = (
+        user.project.run(1).scores,
+        user.page.panel("evaluate").tabs.currentWidget().matrix,
+    )
+    assert user.page.panel("evaluate").headline["macro-F1"].text() == f"{scores['macro_f1']:.3f}"
 
     classes = scores["classes"]
     cells = [(r, c) for r in range(len(classes)) for c in range(len(classes)) if r != c]

@@ -63,8 +63,8 @@ def test_a_fault_in_a_job_keeps_its_traceback(user, demo, monkeypatch):
 
 def test_the_form_sets_the_run_and_refuses_a_bad_value(user, demo):
     user.open(demo())
-    user.press("Ctrl+3")
-    panel = user.page.train
+    user.press("Ctrl+4")
+    panel = user.page.panel("train")
     panel.form.settings.editors["flexibility"].setText("-1")
     user.click(panel.start)
     assert "flexibility=-1" in user.window.banner.message.text()
@@ -81,7 +81,7 @@ def test_the_matrix_shows_counts_or_fractions(user, demo):
     user.open(demo())
     user.press("Ctrl+2")
     panel, first_row = (
-        user.page.evaluate.tabs.currentWidget(),
+        user.page.panel("evaluate").tabs.currentWidget(),
         user.project.run().scores["confusion"][0],
     )
     assert panel.matrix.item(0, 0).text() == str(first_row[0])

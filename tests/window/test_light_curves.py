@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from astroclf_gui.panels.evaluate.age import AgePage
+from astroclf_gui.panels.evaluate.populations import PopulationsPage
+from astroclf_gui.panels.evaluate.purity import PurityPage
 
 from astroclf_core import Query, Queue, import_files, predict
 from tests.samples import snana_text, write_text
@@ -41,14 +44,7 @@ def test_magnitudes_residuals_shading_and_another_kernel(reviewer):
 
 
 def test_every_evaluate_page_draws_its_figures(reviewer):
-    reviewer.press("Ctrl+2")
-    tabs = reviewer.page.evaluate.tabs
-
-    def page(index):
-        reviewer.click(tabs.tabBar(), tabs.tabBar().tabRect(index).center())
-        return tabs.currentWidget()
-
-    purity = page(1)
+    purity = reviewer.evaluate(PurityPage)
     assert [s.name for s in purity.by_redshift.series] == [
         "purity",
         "efficiency",
@@ -56,5 +52,5 @@ def test_every_evaluate_page_draws_its_figures(reviewer):
     ]
     purity.threshold.setValue(0)
     assert "efficiency 1.000" in purity.summary.text()
-    assert [s.name for s in page(2).plot.series] == ["Ia", "II", "Ibc"]
-    assert [sum(s.y) for s in page(3).brightness.series] == pytest.approx([1, 1])
+    assert [s.name for s in reviewer.evaluate(AgePage).plot.series] == ["Ia", "II", "Ibc"]
+    assert [sum(s.y) for s in reviewer.evaluate(PopulationsPage).brightness.series] == pytest.approx([1, 1])

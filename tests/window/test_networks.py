@@ -14,8 +14,8 @@ TINY = {"encoder": "tiny", "side": 32, "epochs": 2, "views": 1}
 
 
 def choose_recipe(user, name):
-    user.press("Ctrl+3")
-    form = user.page.train.form
+    user.press("Ctrl+4")
+    form = user.page.panel("train").form
     form.recipe.setCurrentText(name)
     form.recipe.textActivated.emit(name)
     return form
@@ -27,14 +27,14 @@ def test_a_preset_fills_the_form_and_the_input_can_be_previewed(user, demo):
     form.settings.editors["preset"].setFocus()
     user.press("Down")
     assert (form.plan().settings["side"], form.plan().split) == (64, "holdout-20")
-    user.click(user.page.train.preview)
+    user.click(user.page.panel("train").preview)
     assert len(user.dialog.pictures) == 3 * 6
     user.press("Escape")
 
 
 def test_a_sweep_draws_its_curves_live_and_lists_its_runs(user, demo, tiny_encoder):
     user.open(demo())
-    form, panel, live = choose_recipe(user, "finetune"), user.page.train, []
+    form, panel, live = choose_recipe(user, "finetune"), user.page.panel("train"), []
     form.settings.editors["encoder"].setText(str(tiny_encoder()))
     form.settings.editors["side"].setValue(32)
     form.sweep.setText("epochs=1,3")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
+import astroclf_core as engine
 from astroclf_core.formats.catalogue_writers import FORMATS
 from astroclf_gui.panels.dialogs.base import Dialog, picked
 from astroclf_gui.state import operations
@@ -40,7 +41,11 @@ class ExportDialog(Dialog):
         else:
             if self.threshold.value() != workspace.project.threshold:
                 workspace.project.threshold = self.threshold.value()
-            operations.export(workspace, path)
+            operations.perform(
+                workspace,
+                "Exporting",
+                lambda job: engine.export(workspace.project, path, job=job).describe(),
+            )
             super().accept()
 
     def _browse(self) -> None:

@@ -39,6 +39,15 @@ class ImportDialog(Dialog):
             "Files ending in _g, _r or .continuum, .magnetogram make one object."
         )
         form.addRow("Join files named", self.channels)
+        self.positions = QLineEdit(placeholderText="a catalogue, for one large image (optional)")
+        self.side = QLineEdit("64")
+        self.side.setToolTip("A cut-out's side: pixels, or such as 30arcsec.")
+        self.side.setMaximumWidth(80)
+        form.addRow(
+            "Cut out at",
+            row(self.positions, button("Browse…", self._browse), text("size"), self.side),
+        )
+        self.setMinimumWidth(640)
         about = (
             "FITS, PNG, JPEG or TIFF images, or light curves as SNANA files or tables. "
             "Folders are searched in depth. "
@@ -50,13 +59,28 @@ class ImportDialog(Dialog):
         self._list([])
 
     def accept(self) -> None:
-        operations.import_files(
-            self._workspace,
-            self._paths,
-            labels_from=self.labels_from.currentData(),
-            channels=self.channels.text().strip() or None,
-        )
+        labels_from, positions = self.labels_from.currentData(), self.positions.text().strip()
+        if not positions:
+            channels = self.channels.text().strip() or None
+            operations.import_files(
+                self._workspace, self._paths, labels_from=labels_from, channels=channels
+            )
+        elif len(self._paths) == 1:
+            operations.import_cutouts(
+                self._workspace,
+                self._paths[0],
+                Path(positions),
+                self.side.text(),
+                bool(labels_from),
+            )
+        else:
+            self.complain("Cut-outs come from one image at a time.")
+            return
         super().accept()
+
+    def _browse(self) -> None:
+        if path := picked(QFileDialog.getOpenFileName(self, "Positions", last_folder())[0]):
+            self.positions.setText(str(path))
 
     def _add_folder(self) -> None:
         self._add([QFileDialog.getExistingDirectory(self, "Add a folder", last_folder())])

@@ -27,7 +27,16 @@ class AgePage(Page):
         series = []
         for name in run.classes:
             auc = np.array([scores["per_class"][name]["auc"] for scores in by_age.values()], float)
-            series.append(Series(name, list(map(int, by_age)), auc, classes.index(name), 0, True))
+            series.append(
+                Series(
+                    name,
+                    list(map(int, by_age)),
+                    auc,
+                    classes.index(name) if name in classes else len(classes),
+                    0,
+                    True,
+                )
+            )
         self.plot.plot(series)
         self.table.fill(
             [

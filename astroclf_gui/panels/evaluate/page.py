@@ -1,11 +1,13 @@
 """A page of Evaluate that reads its figures when it comes into sight."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from astroclf_core.domain.errors import ProjectError
 from astroclf_core.domain.runs import Run
 from astroclf_gui.bridge.loader import Loader
 from astroclf_gui.state.workspace import Workspace
@@ -34,8 +36,23 @@ class Page(QWidget):
     def show_run(self, run: Run) -> None:
         raise NotImplementedError
 
-    def load(self, read: Callable[[], Any], receive: Callable[[Any], None]) -> None:
-        self._loader.request(read, receive)
+    def load(
+        self,
+        read: Callable[[], Any],
+        receive: Callable[[Any], None],
+        refused: Callable[[str], None] | None = None,
+    ) -> None:
+        """`refused` gets the reason, where the project has no such figures to give."""
+
+        def answer() -> Callable[[], None]:
+            try:
+                return partial(receive, read())
+            except ProjectError as error:
+                if refused is None:
+                    raise
+                return partial(refused, f"{error.cause[0].upper()}{error.cause[1:]}.")
+
+        self._loader.request(answer, lambda deliver: deliver())
 
     def _catch_up(self) -> None:
         if self._is_stale and self.run is not None and self.isVisible():

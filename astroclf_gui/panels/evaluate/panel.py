@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 from astroclf_core.domain.objects import Kind
 from astroclf_core.domain.runs import Evaluation, Run
 from astroclf_gui.panels.evaluate.age import AgePage
+from astroclf_gui.panels.evaluate.audit import AuditPage
+from astroclf_gui.panels.evaluate.compare import ComparePage
 from astroclf_gui.panels.evaluate.matrix import MatrixPage
 from astroclf_gui.panels.evaluate.members import MembersPage
 from astroclf_gui.panels.evaluate.page import Page
 from astroclf_gui.panels.evaluate.populations import PopulationsPage
 from astroclf_gui.panels.evaluate.purity import PurityPage
 from astroclf_gui.panels.evaluate.ranking import RankingPage
+from astroclf_gui.panels.evaluate.reliability import ReliabilityPage
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.empty_view import EmptyView
 from astroclf_gui.widgets.parts import STRETCH, column, figure, holding, row, text
@@ -21,11 +24,14 @@ from astroclf_gui.widgets.parts import STRETCH, column, figure, holding, row, te
 # Each page's title, and whether it has anything to say of a run in a kind of project.
 _PAGES: dict[type[Page], tuple[str, Callable[[Evaluation, Kind | None], object]]] = {
     MatrixPage: ("Confusion", lambda *_: True),
+    AuditPage: ("Audit", lambda *_: True),
     RankingPage: ("ROC", lambda *_: True),
     MembersPage: ("Models", lambda scores, _: scores["training"]),
+    ReliabilityPage: ("Reliability", lambda *_: True),
+    ComparePage: ("Compare", lambda *_: True),
     PurityPage: ("Purity", lambda *_: True),
     AgePage: ("Young objects", lambda scores, _: scores["by_age"]),
-    PopulationsPage: ("Labelled and unlabelled", lambda _, kind: kind is Kind.LIGHTCURVE),
+    PopulationsPage: ("Populations", lambda _, kind: kind is Kind.LIGHTCURVE),
 }
 
 
@@ -33,7 +39,7 @@ class EvaluatePanel(QStackedWidget):
     def __init__(self, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._workspace = workspace
-        self._listed: tuple[list[int], int | None] | None = None
+        self._listed: object = None
         self.run_choice = QComboBox()
         self.run_choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.headline = {
@@ -64,12 +70,12 @@ class EvaluatePanel(QStackedWidget):
         return self._workspace.overview.runs.get(self.run_choice.currentData())
 
     def _list_runs(self) -> None:
-        if not self.isVisible():  # plots are slow to build, and the window opens on Review
+        if not self.isVisible():
             return
         overview = self._workspace.overview
         scored = [run for run in reversed(overview.runs.values()) if run.scores]
         current = overview.current_run.id if overview.current_run else None
-        if self._listed != (listed := ([run.id for run in scored], current)):
+        if self._listed != (listed := ([(run.id, run.classes) for run in scored], current)):
             self._listed = listed
             self.run_choice.clear()
             for run in scored:

@@ -15,7 +15,7 @@ from astroclf_gui.widgets.parts import ElidedText, column, row, text
 from astroclf_gui.widgets.plots import LinePlot, Series
 
 if TYPE_CHECKING:
-    from astroclf_core.workflows.diagnose import HeldOutPredictions
+    from astroclf_core.workflows.diagnose import Judged
 
 _NAMES = ("purity", "efficiency", "figure of merit")
 
@@ -23,7 +23,7 @@ _NAMES = ("purity", "efficiency", "figure of merit")
 class PurityPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._held_out: HeldOutPredictions | None = None
+        self._held_out: Judged | None = None
         self.class_choice = QComboBox()
         self.class_choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.threshold = QDoubleSpinBox(maximum=0.99, singleStep=0.05, value=0.5)
@@ -45,7 +45,7 @@ class PurityPage(Page):
         self.by_redshift.setVisible(self.workspace.overview.summary.kind is Kind.LIGHTCURVE)
         self.load(lambda: engine.held_out_predictions(self.workspace.project, run.id), self._take)
 
-    def _take(self, held_out: "HeldOutPredictions") -> None:
+    def _take(self, held_out: "Judged") -> None:
         self._held_out, chosen = held_out, self.class_choice.currentText()
         self.class_choice.clear()
         self.class_choice.addItems(held_out.classes)

@@ -39,6 +39,7 @@ class FrameStrip(QListWidget):
         self.setViewMode(QListWidget.ViewMode.IconMode)
         self.setMovement(QListWidget.Movement.Static)
         self.setWrapping(False)
+        self.setSpacing(4)
         self.setIconSize(_PICTURE)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ContiguousSelection)

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.fits import KernelName
 from astroclf_core.domain.image import Image
-from astroclf_core.domain.labels import HistoryEntry
+from astroclf_core.domain.labels import HistoryEntry, Source
 from astroclf_core.domain.objects import REGION_COLUMN, CatalogueValue, Column, Kind
-from astroclf_core.domain.records import OK, ObjectRecord
+from astroclf_core.domain.records import OK, UNUSUAL, ObjectRecord
 from astroclf_core.imaging.display import from_thumbnail
 from astroclf_core.lightcurves.display import DrawnCurve, with_fit
 from astroclf_core.project import Project
@@ -26,8 +26,6 @@ from astroclf_gui.widgets.parts import ElidedText, PlainTable, column, holding, 
 from astroclf_gui.widgets.probability_bars import ProbabilityBars
 from astroclf_gui.widgets.theme import theme
 
-_UNUSUAL = 0.5
-
 
 @dataclass(frozen=True, eq=False)
 class Details:
@@ -35,6 +33,8 @@ class Details:
     values: dict[Column, CatalogueValue]
     history: list[HistoryEntry]
     content: DrawnCurve | tuple[Image | None, Rendering, str]
+    remarks: list[tuple[str, str]]
+    """The note, and other reviewers' labels."""
 
 
 def _read_details(project: Project, key: int, look: Look, overlay: KernelName | None) -> Details:
@@ -49,7 +49,15 @@ def _read_details(project: Project, key: int, look: Look, overlay: KernelName | 
             jpeg = project.thumbnails([key]).get(key)
             note = f"Thumbnail only. {error.path.name}: {error.cause}"
             content = None, Rendering([from_thumbnail(jpeg)] if jpeg else []), note
-    return Details(project.records([key])[0], project.values(key), project.history(key), content)
+    record = project.records([key])[0].blinded()
+    history = [
+        each
+        for each in project.history(key)
+        if not record.is_audit or each.new.source is Source.AUDIT
+    ]
+    remarks = [("note", note)] if (note := project.note(key)) else []
+    remarks += [(who, f"says {label}") for who, label in project.conflicts(key).items()]
+    return Details(record, project.values(key), history, content, remarks)
 
 
 class Inspector(QWidget):
@@ -144,7 +152,7 @@ class Inspector(QWidget):
             self.curve_view.show_curve(details.content, keep_zoom=is_same)
         else:
             self.image_view.show_image(*details.content)
-            self.attention.explain(record.key)
+            self.attention.explain(None if record.is_audit else record.key)
             self.strip.show_frames_of(
                 record.key, any(each.name == REGION_COLUMN for each in details.values)
             )
@@ -153,13 +161,13 @@ class Inspector(QWidget):
     def _show_facts(self) -> None:
         if self.details is None:
             return
-        record, classes = self.details.record, self._workspace.overview.classes
+        record, classes = self.details.record, self._workspace.overview.class_keys
         probabilities = record.prediction.probabilities if record.prediction else {}
         self.bars.show_probabilities(classes, probabilities, record.label.class_name)
         self.verdict.setText(
             _verdict(record) if classes else "No classes yet. Press L to name one."
         )
-        rows = [("label", label_phrase(record.label))]
+        rows = [("label", label_phrase(record.label)), *self.details.remarks]
         rows += map(history_cells, reversed(self.details.history))
         rows += [(each.name, _shown(value, each)) for each, value in self.details.values.items()]
         self.facts.fill(rows)
@@ -171,12 +179,14 @@ class Inspector(QWidget):
 
 def _verdict(record: ObjectRecord) -> str:
     prediction = record.prediction
+    if record.is_audit:
+        return "Audit sample: predictions and earlier labels are hidden."
     if prediction is None:
         return "No prediction yet."
     if prediction.status != OK:
         return f"No prediction: {prediction.status}."
     basis = "did not train on" if prediction.is_held_out else "trained on"
-    if (prediction.outlier or 0) > _UNUSUAL:
+    if (prediction.outlier or 0) > UNUSUAL:
         return f"Run {prediction.run}: unlike anything that it trained on."
     return f"Run {prediction.run}, from a model that {basis} this object."
 

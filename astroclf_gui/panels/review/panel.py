@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from astroclf_core.domain.objects import Kind
+from astroclf_core.domain.objects import REGION_COLUMN, Kind
 from astroclf_core.domain.query import Queue
+from astroclf_gui.panels.review.evidence import Evidence
 from astroclf_gui.panels.review.inspector import Inspector
 from astroclf_gui.state.overview import MODEL_QUEUES
-from astroclf_gui.state.wording import query_title, queue_icon
+from astroclf_gui.state.wording import ABOUT_THE_AUDIT, query_title, queue_icon
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.empty_view import EmptyView
 from astroclf_gui.widgets.parts import ElidedText, column, holding, row, text
@@ -18,6 +19,11 @@ from astroclf_gui.widgets.tile_grid import TileGrid
 _WHEN_EMPTY = {
     Queue.LIKELY_WRONG: "The model agrees with every label that nobody has confirmed.",
     Queue.LEAST_CERTAIN: "No unlabelled object has a prediction.",
+    Queue.MOST_USEFUL: "Every object has a label. Check those that are likely wrong next.",
+    Queue.OUTLIERS: "Every object is like some that the model trained on.",
+    Queue.DUPLICATES: "No two objects are nearly the same.",
+    Queue.CHANGED: "The two runs agree on every object that both predicted.",
+    Queue.CONFLICTS: "Every disagreement with another reviewer is settled.",
     Queue.POOR_FITS: "Every light curve was fitted, with a reduced χ² of 3 or less.",
     Queue.UNLABELLED: "Every object has a label. Check those that are likely wrong next.",
     Queue.UNSURE: "Press U on an object to put it aside here.",
@@ -33,17 +39,24 @@ class ReviewPanel(QStackedWidget):
         listing, tiles = workspace.listing, workspace.tiles
         self.grid = TileGrid(tiles.tile_at)
         self.inspector = Inspector(workspace)
-        self.empty = EmptyView()
+        self.evidence, self.empty = Evidence(workspace), EmptyView()
         self.title, self.position = ElidedText("title"), text(role="muted")
         self._hint = ElidedText("muted")
         self._hint.setContentsMargins(10, 5, 10, 5)
-        left = column(row(self.title, self.position, margin=10), self.grid, self._hint, spacing=0)
+        left = column(
+            row(self.title, self.position, margin=10),
+            self.grid,
+            self.evidence,
+            self._hint,
+            spacing=0,
+        )
         left.setStretchFactor(self._hint, 0)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        self._splitter.setObjectName("review")
+        has_pairs = any(each.name == REGION_COLUMN for each in workspace.project.columns)
+        self._splitter.setObjectName("review-pairs" if has_pairs else "review")
         self._splitter.addWidget(holding(left))
         self._splitter.addWidget(self.inspector)
-        self._splitter.setSizes([5800, 4200])
+        self._splitter.setSizes([3700, 6300] if has_pairs else [5800, 4200])
         self.addWidget(self._splitter)
         self.addWidget(self.empty)
         self.setFocusProxy(self.grid)
@@ -94,6 +107,8 @@ class ReviewPanel(QStackedWidget):
         elif query.queue in MODEL_QUEUES and not overview.current_run:
             advice = "This queue needs a model. Label a few objects of each class, then train."
             self.empty.explain(icon, title, advice, self._actions["retrain"])
+        elif query.queue is Queue.AUDIT and not overview.queue_sizes[Queue.AUDIT]:
+            self.empty.explain(icon, title, ABOUT_THE_AUDIT, self._actions["draw_audit"])
         elif query.where:
             advice = "No object here passes the filter. Change it or clear it on the left."
             self.empty.explain(icon, "Nothing passes the filter", advice)

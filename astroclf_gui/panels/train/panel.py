@@ -85,12 +85,13 @@ class TrainPanel(QStackedWidget):
         workspace.jobs.started.connect(self._job_started)
         workspace.jobs.ended.connect(self._show_selected_run)
         workspace.jobs.epoch_ended.connect(self.curves.add)
+        self.curves.show_history(workspace.jobs.epochs)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_overview()
 
     def _show_overview(self) -> None:
-        if not self.isVisible():  # forms are slow to build, and the window opens on Review
+        if not self.isVisible():
             return
         overview = self._workspace.overview
         kind, current = overview.summary.kind, overview.current_run

@@ -36,6 +36,8 @@ def _label(prefix: str, **confirmed: Any) -> list[sa.Column[Any]]:
 def upgrade() -> None:
     _create_objects()
     _create_history()
+    _create_counts()
+    _create_review()
     _create_runs()
     _create_bulk()
 
@@ -48,6 +50,8 @@ def _create_objects() -> None:
         *_required(sa.Text, "name"),
         *_required(sa.Text, "identity", unique=True),
         *_required(sa.Integer, "position"),
+        *_optional(sa.Text, "key"),
+        *_optional(sa.Integer, "merged_into"),
     )
     op.create_table(
         "objects",
@@ -115,6 +119,51 @@ def _create_history() -> None:
             )
 
 
+def _create_counts() -> None:
+    op.create_table(
+        "label_counts", _key("class_id"), _key("flag", sa.Text), *_required(sa.Integer, "count")
+    )
+    tally = (
+        "INSERT INTO label_counts VALUES (coalesce({0}.class_id, 0), coalesce({0}.flag, ''), {1}) "
+        "ON CONFLICT (class_id, flag) DO UPDATE SET count = count + {1};"
+    )
+    add, remove = tally.format("NEW", 1), tally.format("OLD", -1)
+    op.execute(f"CREATE TRIGGER count_new AFTER INSERT ON objects BEGIN {add} END")
+    op.execute(
+        f"CREATE TRIGGER count_changed AFTER UPDATE OF class_id, flag ON objects BEGIN {remove} "
+        f"{add} END"
+    )
+
+
+def _create_review() -> None:
+    def of_object() -> sa.Column[Any]:
+        return _link("object", "objects.key", primary_key=True)
+
+    op.create_table("notes", of_object(), *_required(sa.Text, "text"))
+    op.create_table(
+        "audit", of_object(), *_required(sa.Integer, "place", "stratum", "stratum_size")
+    )
+    op.create_table(
+        "conflicts",
+        of_object(),
+        _key("who", sa.Text),
+        *_required(sa.Text, "label"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table("arrivals", of_object(), *_required(sa.Float, "time"))
+    op.create_table(
+        "doubts",
+        _key("run"),
+        _key("object"),
+        *_required(sa.Integer, "class_id"),
+        *_required(sa.Float, "doubt"),
+        *_required(sa.Integer, "rival_id", "second_id"),
+        *_required(sa.LargeBinary, "neighbours"),
+        schema="bulk",
+        sqlite_with_rowid=False,
+    )
+
+
 def _create_runs() -> None:
     op.create_table(
         "runs",
@@ -129,6 +178,7 @@ def _create_runs() -> None:
         *_optional(sa.Text, "error", "imported_from"),
         *_optional(sa.Integer, "parameters"),
         *_optional(sa.JSON, "notes"),
+        *_optional(sa.Text, "lock"),
     )
     op.create_table("run_details", _key("run"), *_required(sa.JSON, "details"), schema="bulk")
     op.create_table(

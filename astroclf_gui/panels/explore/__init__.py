@@ -1,0 +1,1 @@
+"""Explore: the map of the features, and plots of catalogue columns."""
