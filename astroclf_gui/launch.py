@@ -1,12 +1,14 @@
 """Starting Qt. Nothing imports it until a window is wanted."""
 
 import ctypes
+import gc
 import os
 import signal
 import sys
 from pathlib import Path
 
 from astroclf_core.domain.errors import AstroclfError
+from astroclf_core.domain.imports import import_without
 
 # Without one of these Qt aborts, and its message does not say what to install.
 _QT_LIBRARIES = {
@@ -54,6 +56,8 @@ def _loads(library: str) -> bool:
 
 def show_window(folder: Path | None) -> None:
     check_display()
+    gc.disable()  # as it stays in the window; during imports it would find nothing, slowly
+    import_without("pyqtgraph", "cuda")  # which comes with torch, and serves only OpenGL views
     from PySide6.QtWidgets import QApplication
 
     from astroclf_gui.bridge.interpreter import share_interpreter

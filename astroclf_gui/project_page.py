@@ -134,8 +134,8 @@ class ProjectPage(QSplitter):
             "contours": inspector.image_view.toggle_contours,
             "earlier": partial(inspector.strip.widen, -1),
             "later": partial(inspector.strip.widen, 1),
-            "axis": inspector.curve_view.next_axis,
-            "kernel": inspector.curve_view.next_kernel,
+            "axis": lambda: inspector.curve_view.next_axis(),
+            "kernel": lambda: inspector.curve_view.next_kernel(),
             "zoom_in": partial(inspector.zoom, _ZOOM_STEP),
             "zoom_out": partial(inspector.zoom, 1 / _ZOOM_STEP),
             "fit": inspector.fit,
@@ -148,7 +148,11 @@ class ProjectPage(QSplitter):
         from astroclf_core.formats.readers import is_catalogue
 
         tables = [path for path in paths if is_catalogue(path)]
-        if tables == list(paths) and not self.workspace.overview.summary.objects and not self.workspace.jobs.is_busy:
+        if (
+            tables == list(paths)
+            and not self.workspace.overview.summary.objects
+            and not self.workspace.jobs.is_busy
+        ):
             tables = []  # with nothing to join to, it may be photometry under unusual names
         if data := [path for path in paths if path not in tables]:
             operations.import_files(self.workspace, data)

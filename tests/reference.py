@@ -37,11 +37,18 @@ def settings_table(model, leaving_out=()):
 
 def network_table(model):
     shared = NetworkSettings.model_fields
-    alike = [n for n, each in shared.items() if model.model_fields[n].description == each.description]
+    alike = [
+        n for n, each in shared.items() if model.model_fields[n].description == each.description
+    ]
     lines = {"Shared": {name: model.model_fields[name].default for name in alike}}
     lines |= {f"`preset={name}` sets": values for name, values in model.presets.items()}
-    listed = (f"{title}: {', '.join(f'`{n}={shown(v)}`' for n, v in values.items())}." for title, values in lines.items())
-    return settings_table(model, alike) + "".join(f"\n{textwrap.fill(each, 100, break_on_hyphens=False)}\n" for each in listed)
+    listed = (
+        f"{title}: {', '.join(f'`{n}={shown(v)}`' for n, v in values.items())}."
+        for title, values in lines.items()
+    )
+    return settings_table(model, alike) + "".join(
+        f"\n{textwrap.fill(each, 100, break_on_hyphens=False)}\n" for each in listed
+    )
 
 
 def generated(name):

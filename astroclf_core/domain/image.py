@@ -7,7 +7,8 @@ from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.objects import CatalogueValue, Position
 
 CONTINUUM, MAGNETOGRAM = SOLAR_CHANNELS = ("continuum", "magnetogram")
-_BLUE_TO_RED = (*"ugrizy", *SOLAR_CHANNELS)
+BAND_LETTERS = "ubgvrizyjhk"
+_BLUE_TO_RED = (*BAND_LETTERS, *SOLAR_CHANNELS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """What images and light curves have in common."""
 
+import math
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -25,6 +26,10 @@ class Position(NamedTuple):
 
     ra: float
     dec: float
+
+    def arcseconds_to(self, near: "Position") -> float:
+        east = ((self.ra - near.ra + 180) % 360 - 180) * math.cos(math.radians(self.dec))
+        return 3600 * math.hypot(east, self.dec - near.dec)
 
 
 class Column(NamedTuple):

@@ -25,7 +25,7 @@ FORMATS = {
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _PLAIN_NUMBER = re.compile(r"[+-]?[\d.]*([eE][+-]?\d+)?")
-_FITS_BLOCK = 2880
+_FITS_BLOCK, _LONGEST_FITS_NAME = 2880, 68
 _FILLERS: dict[type, Any] = {str: "", float: np.nan, int: -1, bool: False}
 
 
@@ -103,6 +103,10 @@ def _as_table(fields: Sequence[Field], page: Page) -> Any:
 def _ascii_only(path: Path, table: Any) -> Any:
     for name in table.colnames:
         texts = np.asarray(table[name]).tolist() if table[name].dtype.kind == "U" else []
+        if len(name) > _LONGEST_FITS_NAME:
+            raise FileError(
+                path, f"the column name '{name}' is too long for FITS; use .ecsv or .vot"
+            )
         for text in (name, *texts):
             if not text.isascii():
                 raise FileError(path, f"FITS holds only ASCII, not '{text}'; use .ecsv or .vot")
@@ -116,6 +120,11 @@ def _flat(value: Any) -> Any:
 def _write_ecsv(stream: IO[bytes], tables: Iterator[Any], header: Mapping[str, Any]) -> None:
     for number, table in enumerate(tables):
         table.meta.update({} if number else header)
+        for column in table.itercols():
+            if column.dtype.kind == "U" and len(column):  # astropy cannot read these back
+                np.asarray(column)[:] = np.char.replace(
+                    np.char.replace(np.asarray(column), "\n", " "), "\r", " "
+                )
         table.write(text := io.StringIO(), format="ascii.ecsv")
         head, names, body = re.split(r"(?m)^(?!#)(.*\n)", text.getvalue(), maxsplit=1)
         # A row that begins with a hash mark would be read as a comment.
@@ -159,6 +168,9 @@ def _write_fits(stream: IO[bytes], tables: Iterator[Any], header: Mapping[str, A
         layout.meta.update({key.upper(): _flat(value) for key, value in header.items()})
         cards = fits.table_to_hdu(layout).header
         cards["NAXIS2"] = sum(counts)
+        for number, column in enumerate(layout.itercols(), start=1):
+            if column.unit is not None and str(column.unit).isascii():  # such as FITS does not know
+                cards.setdefault(f"TUNIT{number}", str(column.unit))
         stream.write((fits.PrimaryHDU().header.tostring() + cards.tostring()).encode("ascii"))
         spool.seek(0)
         for _ in counts:

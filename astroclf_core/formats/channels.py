@@ -8,12 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from astroclf_core.domain.errors import SettingError
-from astroclf_core.domain.image import CONTINUUM, MAGNETOGRAM, SOLAR_CHANNELS, band_order
+from astroclf_core.domain.image import (
+    BAND_LETTERS,
+    CONTINUUM,
+    MAGNETOGRAM,
+    SOLAR_CHANNELS,
+    band_order,
+)
 from astroclf_core.formats.names import Format, split_name
 
 NO_JOINING = "none"
 
-_BANDS = "ugrizy"
 _SOLAR_WORDS = {CONTINUUM: CONTINUUM, MAGNETOGRAM: MAGNETOGRAM, "br": MAGNETOGRAM}
 _SUFFIXED = re.compile(r"(?P<id>.+)[._-](?P<channel>continuum|magnetogram|br|[a-z])", re.IGNORECASE)
 _FIELDS = {"{id}": r"(?P<id>[^/]+)", "{channel}": r"(?P<channel>[^/]+?)", "*": r"[^/]*?"}
@@ -85,7 +90,7 @@ class Naming:
         """What the file's object may be called in a project that had only some of its files."""
         if (found := self.read(path)) is None:
             return []
-        return [found[0], *(f"{found[0]}{mark}{band}" for mark in "._-" for band in _BANDS)]
+        return [found[0], *(f"{found[0]}{mark}{band}" for mark in "._-" for band in BAND_LETTERS)]
 
     def sources(self, paths: Iterable[Path]) -> list[FileSet]:
         """In the order of `paths`."""
@@ -117,14 +122,13 @@ class Naming:
         """Files of one name may still be several objects: in other folders, or other formats."""
         channels = [part.channel for part in parts]
         is_certain = self._pattern is not None or set(channels) <= set(SOLAR_CHANNELS)
-        if not is_certain and not set(channels) <= {*_BANDS, *"bvjhk"}:
+        if not is_certain and not set(channels) <= set(BAND_LETTERS):
             return []  # a series lettered a, b, c
         by_place: defaultdict[object, dict[str, Part]] = defaultdict(dict)
         is_one = is_certain and len(set(channels)) == len(channels)
         for part in sorted(parts, key=_is_br):  # of the two kinds of field, Br comes second
-            if is_certain or part.channel in _BANDS:
-                place = None if is_one else (_place(part), split_name(part.path.name)[1])
-                by_place[place].setdefault(part.channel, part)
+            place = None if is_one else (_place(part), split_name(part.path.name)[1])
+            by_place[place].setdefault(part.channel, part)
         ordered = (dict(sorted(found.items())) for found in by_place.values())
         return [tuple(list(each.values())[n] for n in band_order(tuple(each))) for each in ordered]
 
@@ -146,5 +150,6 @@ def _is_br(part: Part) -> bool:
 
 def _place(part: Part) -> str:
     """The same for parallel folders, such as img-g and img-r."""
-    words = "|".join([*_SOLAR_WORDS, re.escape(part.channel.lower()), *_BANDS])
-    return re.sub(words, "", part.path.parent.as_posix().lower())
+    words = "|".join([*_SOLAR_WORDS, re.escape(part.channel.lower()), *BAND_LETTERS])
+    whole_word = f"(?<![a-z])(?:bands?)?(?:{words})(?:bands?)?(?![a-z])"
+    return re.sub(whole_word, "", part.path.parent.as_posix().lower())

@@ -36,6 +36,9 @@ _ISO_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?(?!\d)")
 _UNIT_IN_NAME = re.compile(r"(?:^|flux|[\W_])((?:micro|[munμ])?jy)\W*$")
 _YES, _NO = ("1", "1.0", "t", "true", "y", "yes"), ("0", "-1", "-1.0", "f", "false", "n", "no")
 _FAINTEST_MAGNITUDE = 50
+_LATEST_JD = 2_600_000
+_ID_ENDINGS = ("objectid", "objid", "targetid", "transientid", "starid", "iauname", "targetname")
+_FILE_COLUMNS = ("filename", "file", "stem", "image")
 
 
 class _Fluxes(NamedTuple):
@@ -91,6 +94,8 @@ class _Reader:
         if any(map(_ISO_DATE.match, self.table.columns[name])):
             return np.array([self._iso_mjd(name, row) for row in range(len(self.table))])
         days = self.table.numbers(name, "is not an MJD, a JD or a date like 2024-03-01T02:30")
+        for row in np.flatnonzero(days > _LATEST_JD)[:1]:
+            raise self.table.error(name, int(row), "is no MJD or JD; write a date as 2024-03-01")
         return np.where(days > _JD_OF_MJD_ZERO, days - _JD_OF_MJD_ZERO, days)
 
     def _iso_mjd(self, name: str, row: int) -> float:
@@ -151,18 +156,28 @@ class _Reader:
     def _to_ab(self) -> Floats:
         return to_ab(self.table.path, self.texts("system"), self.texts("band"))
 
-    def rows_by_object(self) -> dict[str | None, list[int]]:
-        name = self.find("id")
-        ids = self.table.columns[name] if name else []
-        # A column that never repeats numbers the measurements, not the objects.
-        if name is None or ("id" not in self.assigned and 1 < len(ids) == len(set(ids))):
-            return {None: list(range(len(self.table)))}
-        rows: dict[str | None, list[int]] = defaultdict(list)
-        for row, id_ in enumerate(ids):
-            if not id_:
+    def rows_by_object(self, rows: list[int]) -> dict[str | None, list[int]]:
+        if (name := self._id_column()) is None:
+            return {None: rows}
+        found: dict[str | None, list[int]] = defaultdict(list)
+        for row in rows:
+            if not (id_ := " ".join(self.table.columns[name][row].split())):
                 raise self.table.error(name, row, "is empty")
-            rows[id_].append(row)
-        return rows
+            found[id_].append(row)
+        return found
+
+    def _id_column(self) -> str | None:
+        if "id" in self.assigned:
+            return self.find("id")
+        columns = self.table.columns
+        likely = [name for name in columns if plain_name(name).endswith(_ID_ENDINGS)]
+        # A column that never repeats numbers the measurements, and one of files names exposures.
+        for name in (*columns_for("id", columns), *likely):
+            if plain_name(name) not in _FILE_COLUMNS and not 1 < len(self.table) == len(
+                set(columns[name])
+            ):
+                return name
+        return None
 
 
 def _plausible(magnitudes: Floats) -> Floats:
@@ -172,16 +187,17 @@ def _plausible(magnitudes: Floats) -> Floats:
 def curves_in(table: Table, assigned: Mapping[str, str]) -> list[CurveEntry]:
     """`assigned` names the column for any of `ROLES`; the others are found by their names."""
     reader = _Reader(table, assigned)
-    mjd, (flux, error, is_limit, is_calibrated) = reader.mjd(), reader.fluxes()
-    if not len(table):
-        raise FileError(table.path, "the table has no rows")
+    mjd = reader.mjd()
+    if not np.isfinite(mjd).any():
+        raise FileError(table.path, "the table has no rows with a time")
+    flux, error, is_limit, is_calibrated = reader.fluxes()
     if flags := reader.find("bad_if_set"):
         is_bad = [cell not in ("", "0", "0.0") for cell in table.columns[flags]]
         error = np.where(is_bad, np.nan, error)
     band = np.array([re.sub(r"^(\d)\.0$", r"\1", text) for text in reader.texts("band", "clear")])
     surveys = reader.texts("survey", survey_of_columns(table.columns))
     entries = []
-    for name, rows in reader.rows_by_object().items():
+    for name, rows in reader.rows_by_object(np.flatnonzero(np.isfinite(mjd)).tolist()).items():
         columns = (column[rows] for column in (mjd, band, flux, error, is_limit))
         # Points from several surveys are told apart only by their band names.
         survey = (

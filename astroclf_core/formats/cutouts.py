@@ -13,7 +13,7 @@ from astropy.nddata.utils import overlap_slices
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError, cause_of
 from astroclf_core.formats.atomic import replacing
-from astroclf_core.formats.fits_images import celestial_wcs, frame_of, science_unit
+from astroclf_core.formats.fits_images import celestial_wcs, frame_of, keyword_in, science_unit
 
 _KEPT_CARDS = ("BUNIT", "BANDS", "FILTER", "BAND", "TELESCOP", "INSTRUME", "DATE-OBS")
 
@@ -24,12 +24,8 @@ class Mosaic:
         if self._unit is None or not (wcs := celestial_wcs(self._unit.header)).has_celestial:
             raise FileError(path, "holds no image with a celestial WCS")
         self._wcs = wcs
-        self._cards = {
-            name: each[name]
-            for each in (units[0].header, self._unit.header)
-            for name in _KEPT_CARDS
-            if name in each
-        }
+        headers = (self._unit.header, units[0].header)
+        self._cards = {name: value for name in _KEPT_CARDS if (value := keyword_in(headers, name))}
         self.pixel_scale = 3600 * float(abs(np.linalg.det(wcs.pixel_scale_matrix))) ** 0.5
 
     def places(self, positions: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """FITS images."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,12 +19,16 @@ _SCIENCE_NAMES = ("SCI", "SCIENCE", "IMAGE", "FLUX", "DATA")
 _COMPANION_NAMES = ("ERR", "ERROR", "DQ", "MASK", "VAR", "VARIANCE", "IVAR", "WHT", "WEIGHT")
 _BYTES_A_CELL = 8
 _LABEL_KEYWORDS = ("LABEL", "CLASS")
+_UNITS = re.compile(r"(deg|arcsec|arcmin|rad).*")
+_NUMERIC_CARD = re.compile(r"(CRVAL|CRPIX|CDELT|CROTA)[12]|(CD|PC)[12]_[12]|EQUINOX")
 _SKY_AXIS = re.compile(r"RA--|DEC-|[GES]LON|[GES]LAT")
 
 
 def checked_units(path: Path, units: fits.HDUList) -> fits.HDUList:
     """Each is checked before the next is sought, which in a compressed file means unpacking it."""
     for unit in units:
+        if "EXTNAME" in unit.header:
+            unit.header.cards["EXTNAME"].verify("silentfix+ignore")  # astropy itself reads it
         if unit.is_image:
             check_pixel_count(path, unit.shape)
         else:
@@ -36,13 +41,14 @@ def checked_units(path: Path, units: fits.HDUList) -> fits.HDUList:
 
 def science_unit(units: fits.HDUList) -> Any:
     images = [unit for unit in units if unit.is_image and len(unit.shape) > 1 and all(unit.shape)]
+    images = [unit for unit in images if _name(unit) != "APERTURE"]  # beside a light curve
     return min(images, key=_distance_from_science, default=None)
 
 
 def celestial_wcs(header: fits.Header) -> Any:
     from astropy.wcs import WCS
 
-    return WCS(_without_lookup_tables(header), naxis=2)
+    return WCS(_mended(header), naxis=2)
 
 
 def image_in(path: Path, units: fits.HDUList) -> Image | None:
@@ -69,18 +75,22 @@ def image_in(path: Path, units: fits.HDUList) -> Image | None:
         pixels,
         tuple(bands[index] for index in order),
         position=sky.centre,
-        header_label=_keyword(headers, *_LABEL_KEYWORDS),
-        unit=_keyword(headers, "BUNIT") or "",
+        header_label=keyword_in(headers, *_LABEL_KEYWORDS),
+        unit=keyword_in(headers, "BUNIT") or "",
         pixel_scale=sky.pixel_scale,
-        values=values_in_header(partial(_keyword, headers)),
+        values=values_in_header(partial(keyword_in, headers)),
     )
 
 
 def _distance_from_science(unit: Any) -> tuple[bool, bool]:
-    return unit.name.upper() not in _SCIENCE_NAMES, unit.name.upper() in _COMPANION_NAMES
+    return _name(unit) not in _SCIENCE_NAMES, _name(unit) in _COMPANION_NAMES
 
 
-def _keyword(headers: tuple[fits.Header, ...], *names: str) -> str | None:
+def _name(unit: Any) -> str:
+    return (keyword_in((unit.header,), "EXTNAME") or "").upper()
+
+
+def keyword_in(headers: tuple[fits.Header, ...], *names: str) -> str | None:
     for header in headers:
         for name in names:
             try:
@@ -93,7 +103,7 @@ def _keyword(headers: tuple[fits.Header, ...], *names: str) -> str | None:
 
 
 def _band_names(headers: tuple[fits.Header, ...], count: int) -> tuple[str, ...]:
-    listed = _keyword(headers, "BANDS", "FILTER", "BAND") or ""
+    listed = keyword_in(headers, "BANDS", "FILTER", "BAND") or ""
     for names in (re.split(r"[,\s]+", listed), list(listed)):
         if listed and len(names) == count:
             return tuple(names)
@@ -124,7 +134,7 @@ class _Sky(NamedTuple):
 
 
 def _sky_of(header: fits.Header, height: int, width: int) -> _Sky:
-    if not _SKY_AXIS.match(_keyword((header,), "CTYPE1") or ""):
+    if not _SKY_AXIS.match(keyword_in((header,), "CTYPE1") or ""):
         return _Sky()
     try:
         wcs = celestial_wcs(header)
@@ -144,9 +154,20 @@ def _sky_of(header: fits.Header, height: int, width: int) -> _Sky:
     return _Sky(Position(float(ra) % 360, float(dec)), 3600 * abs(area) ** 0.5, area > 0)
 
 
-def _without_lookup_tables(header: fits.Header) -> fits.Header:
-    """Distortion tables live in other extensions, and move the centre by less than a pixel."""
+def _mended(header: fits.Header) -> fits.Header:
+    """With numbers unquoted and units spelt as the standard has them."""
     trimmed = header.copy()
+    # Distortion tables live in other extensions, and move the centre by less than a pixel.
     for keyword in ("CPDIS1", "CPDIS2", "D2IMDIS1", "D2IMDIS2", "AXISCORR"):
         trimmed.remove(keyword, ignore_missing=True)
+    for axis in (1, 2):
+        trimmed[f"CUNIT{axis}"] = _UNITS.sub(
+            r"\1", (keyword_in((header,), f"CUNIT{axis}") or "deg").lower()
+        )
+    for name in filter(_NUMERIC_CARD.fullmatch, header):
+        with suppress(ValueError, fits.VerifyError):
+            if isinstance(header[name], str):
+                trimmed[name] = float(header[name])
+    if (keyword_in((header,), "RADESYS") or "").upper() == "J2000":
+        trimmed["RADESYS"] = "FK5"
     return trimmed

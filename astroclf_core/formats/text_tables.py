@@ -35,7 +35,9 @@ def parse_table(path: Path, text: str) -> Table:
         body = [
             (line, cells)
             for line, cells in _rows(text, separator, strict=text.count('"') % 2 == 1)
-            if line > header_line and cells != header and not _is_remark(cells)
+            if line > header_line
+            and cells != header
+            and (cells[0][:1] == "@" or not _is_remark(cells))
         ]
     except csv.Error as error:
         raise FileError(path, f"a quotation mark is left open or misplaced ({error})") from error
@@ -103,6 +105,11 @@ def _as_names(cells: list[str]) -> list[str]:
 def _header(path: Path, sample: list[Row], separator: str) -> Row:
     """The full-width row with the most familiar names, or else the first full-width row."""
     width = _usual_width(sample)
+    # Some programs end each row with a separator, and not the header.
+    if width > 1 and not any(
+        cells[-1] for _, cells in sample if len(cells) == width and not _is_remark(cells)
+    ):
+        width -= 1
     candidates = []
     for line, cells in sample:
         names = _as_names(cells)

@@ -1,14 +1,17 @@
 """What a header or a row says about a transient: its name, place, type and redshifts."""
 
 import math
+import re
 from collections.abc import Mapping
 
 from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
 from astroclf_core.domain.objects import CatalogueValue, Position
 from astroclf_core.formats.aliases import aliases_of, plain_name
+from astroclf_core.formats.catalogue_columns import parse_position
 
 _KEPT = ("redshift", "redshift_spec", "host_photoz", "host_logmass", "mwebv", "mw_av")
 _MISSING_AT_OR_BELOW = -9
+_SEXAGESIMAL = re.compile(r"[+−-]?\d+[ :hd]+\d")
 _NO_VALUE = ("", "none", "null", "unknown", "nan")
 
 
@@ -41,6 +44,9 @@ class Keywords:
                 values[role] = number
         ra, dec = self.number(*aliases_of("ra")), self.number(*aliases_of("dec"))
         position = None if ra is None or dec is None or abs(dec) > 90 else Position(ra % 360, dec)
+        texts = [self.text(*aliases_of(role)) or "" for role in ("ra", "dec")]
+        if all(map(_SEXAGESIMAL.match, texts)):
+            position = parse_position(" ".join(texts))
         if name is None and (snid := self.text("snid")):
             name = snid.split()[0]
         return CurveEntry(curve, name or self.text("name"), position, self._label(), values)

@@ -76,7 +76,9 @@ def thumbnail(image: Image) -> bytes:
     if small.is_solar and len(small.bands) > 1:  # the spots, tinted by their field
         shown = (shown * (render(small, Stretch.LINEAR, 0)[..., :1] / 400 + 0.36)).astype(np.uint8)
     picture = PIL.Image.fromarray(shown)
-    picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), PIL.Image.Resampling.BILINEAR)
+    if (scale := THUMBNAIL_SIDE / max(picture.size)) < 1:
+        width, height = (max(round(scale * each), 1) for each in picture.size)
+        picture = picture.resize((width, height), PIL.Image.Resampling.BILINEAR)
     stream = io.BytesIO()
     picture.save(stream, "JPEG", quality=88)
     return stream.getvalue()

@@ -7,10 +7,8 @@ from scipy import ndimage
 
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.image import Image
-from astroclf_core.imaging.cropping import Window
 from astroclf_core.imaging.levels import levelled
 from astroclf_core.imaging.sky import shrunk
-from astroclf_core.imaging.solar import by_polarity
 
 _LONGEST_SIDE = 160
 _RINGS = 12

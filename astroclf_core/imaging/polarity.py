@@ -33,8 +33,12 @@ def _layout(north: Floats, south: Floats) -> list[float]:
     spread = np.sqrt((offsets**2).sum(axis=0) @ (north + south).ravel() / total) + 1e-3
     first, second = (offsets @ each.ravel() / (each.sum() + 1e-6) for each in (north, south))
     balance = 2 * min(north.sum(), south.sum()) / total
-    blurred = [ndimage.gaussian_filter(north - south, blur * side, mode="constant") for blur in _BLURS]
-    islands = [np.log1p(ndimage.label(np.abs(each) > 0.15 * np.abs(each).max())[1]) for each in blurred]
+    blurred = [
+        ndimage.gaussian_filter(north - south, blur * side, mode="constant") for blur in _BLURS
+    ]
+    islands = [
+        np.log1p(ndimage.label(np.abs(each) > 0.15 * np.abs(each).max())[1]) for each in blurred
+    ]
     left = [np.abs(each).sum() / total for each in blurred]
     dipole = np.linalg.norm(offsets @ (north - south).ravel()) / total / spread
     apart = np.linalg.norm(first - second) / spread * min(10 * balance, 1)

@@ -1,11 +1,11 @@
 """scikit-learn estimators as bytes, through skops. Loading runs no code from the file."""
 
-import sys
 from typing import Any
 
 import numpy as np
 
 from astroclf_core.domain.arrays import Bools, Ints
+from astroclf_core.domain.imports import import_without
 
 # Beyond what skops trusts by itself. It distrusts trees because scikit-learn follows their node
 # numbers unchecked, so they are checked here.
@@ -13,18 +13,11 @@ _TRUSTED_TYPES = [
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.tree._tree.Tree",
 ]
-_TORCH_BRIDGE = "sklearn.externals.array_api_compat.torch"
 
 
 def _skops() -> Any:
     """Importing skops walks through all of scikit-learn, where one package would load torch."""
-    is_ours = sys.modules.setdefault(_TORCH_BRIDGE, None) is None  # type: ignore[arg-type]
-    try:
-        import skops.io
-    finally:
-        if is_ours:
-            sys.modules.pop(_TORCH_BRIDGE, None)
-    return skops.io
+    return import_without("skops.io", "sklearn.externals.array_api_compat.torch")
 
 
 def dump_estimators(estimators: list[Any]) -> bytes:

@@ -1,5 +1,7 @@
 """`quick`: polar features and kernel logistic regression. It needs no download."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
@@ -62,14 +64,7 @@ class Quick(FeatureRecipe):
 
     def transform(self, settings: QuickSettings, features: Floats) -> Transform:
         standardised = standardiser(features[:, _KINDS:])
-        added = features.shape[1] - _KINDS - FEATURE_COUNT
-        # However long the embedding is, it gets a set share of the kernel's distance.
-        shares = np.array([1 - _EMBEDDING_SHARE, _EMBEDDING_SHARE] if added else [1, 0])
-        counts = np.array([FEATURE_COUNT, added])
-        gains = np.repeat(np.sqrt(shares * counts.sum() / counts.clip(1)), counts).astype(
-            np.float32
-        )
-        return lambda values: standardised(values[:, _KINDS:]) * gains
+        return lambda values: standardised(values[:, _KINDS:])
 
     def refusals(self, trained_on: Floats, features: Floats) -> dict[int, str]:
         causes = {
@@ -88,15 +83,33 @@ class Quick(FeatureRecipe):
     def members(
         self, settings: QuickSettings, seed: int, features: Floats, targets: Ints
     ) -> list[Member]:
+        from sklearn.compose import make_column_transformer
         from sklearn.kernel_approximation import Nystroem
         from sklearn.linear_model import LogisticRegression
         from sklearn.pipeline import make_pipeline
 
-        # As accurate as a support vector machine, but it gives probabilities and scales linearly.
-        kernel = Nystroem(n_components=min(settings.landmarks, len(targets)), random_state=seed)
-        weights = softly_balanced(targets) if settings.balance_classes else None
-        head = LogisticRegression(C=settings.flexibility, class_weight=weights, tol=3e-4)
-        return [Member(1.0, make_pipeline(kernel, head))]
+        def classifier() -> list[Any]:
+            # As accurate as a support vector machine, but with probabilities, and linear in size.
+            kernel = Nystroem(n_components=min(settings.landmarks, len(targets)), random_state=seed)
+            weights = softly_balanced(targets) if settings.balance_classes else None
+            return [
+                kernel,
+                LogisticRegression(C=settings.flexibility, class_weight=weights, tol=3e-4),
+            ]
+
+        if not settings.encoder:
+            return [Member(1.0, make_pipeline(*classifier()))]
+        # A classifier for each does better than one on both.
+        parts = np.split(np.arange(features.shape[1] - _KINDS), [FEATURE_COUNT])
+        return [
+            Member(
+                share,
+                make_pipeline(
+                    make_column_transformer(("passthrough", part.tolist())), *classifier()
+                ),
+            )
+            for share, part in zip((1 - _EMBEDDING_SHARE, _EMBEDDING_SHARE), parts, strict=True)
+        ]
 
 
 def _measure(image: Image, extras: Floats) -> Floats:
@@ -104,5 +117,9 @@ def _measure(image: Image, extras: Floats) -> Floats:
     from astroclf_core.imaging.polarity import polarity_features
 
     # A region's few features are repeated, so that the kernel's scale suits them too.
-    features = np.resize(polarity_features(image), FEATURE_COUNT) if image.is_solar else polar_features(image)
+    features = (
+        np.resize(polarity_features(image), FEATURE_COUNT)
+        if image.is_solar
+        else polar_features(image)
+    )
     return np.append([image.is_stretched, len(image.bands) > 1, image.is_solar], features)

@@ -92,8 +92,8 @@ def flat_map(vectors: Floats) -> Floats:
         return np.array(vectors[:, :2], np.float32)
     with threadpool_limits(1):  # its threads wait for each other, and crawl beside any other work
         places = TSNE(
-        perplexity=min(30, len(landmarks) / 4), max_iter=500, random_state=0
-    ).fit_transform(landmarks)
+            perplexity=min(30, len(landmarks) / 4), max_iter=500, random_state=0
+        ).fit_transform(landmarks)
     flat = np.empty((len(vectors), 2), np.float32)
     for start in range(0, len(vectors), 50_000):
         some = vectors[start : start + 50_000]

@@ -10,21 +10,22 @@ _CANDIDATES_EACH = 3
 _MOST_CLUSTERED = 5000
 
 
-def typical_spread(vectors: Floats, labelled: Floats, count: int) -> Ints:
-    """Rows at the centres of the largest clusters that hold no labelled object."""
-    rows = np.random.default_rng(0).permutation(len(vectors))[:_MOST_CLUSTERED]
-    labelled = labelled[: _MOST_CLUSTERED // 20]
-    cluster, distance = _clustered(np.vstack([vectors[rows], labelled]), count + len(labelled))
+def typical_spread(vectors: Floats, candidates: Ints, labelled: Ints, count: int) -> Ints:
+    """The candidates at the centres of the largest clusters that hold no labelled row."""
+    if not len(rows := np.random.default_rng(0).permutation(candidates)[:_MOST_CLUSTERED]):
+        return rows
+    cluster, distance = _clustered(vectors[np.concatenate([rows, labelled])], count + len(labelled))
     known, cluster = cluster[len(rows) :], cluster[: len(rows)]
     centres = _first_of_each(cluster, distance[: len(rows)])
     order = np.lexsort((-np.bincount(cluster)[cluster[centres]], np.isin(cluster[centres], known)))
     return rows[centres[order[:count]]]
 
 
-def uncertain_and_diverse(vectors: Floats, margins: Floats, count: int) -> Ints:
+def uncertain_and_diverse(vectors: Floats, candidates: Ints, margins: Floats, count: int) -> Ints:
     """The closest call in each of `count` clusters of close calls, the closest first."""
-    rows = np.argsort(margins, kind="stable")[: _CANDIDATES_EACH * count]
-    return rows[np.sort(_first_of_each(_clustered(vectors[rows], count)[0], margins[rows]))]
+    closest = np.argsort(margins, kind="stable")[: _CANDIDATES_EACH * count]
+    rows = candidates[closest]
+    return rows[np.sort(_first_of_each(_clustered(vectors[rows], count)[0], margins[closest]))]
 
 
 def _clustered(vectors: Floats, count: int) -> tuple[Ints, Floats]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from astroclf_core.domain.errors import SettingError
+from astroclf_core.domain.errors import ProjectError, SettingError
 from astroclf_core.domain.labels import (
     ClassRow,
     Flag,
@@ -21,6 +21,7 @@ from astroclf_core.domain.labels import (
 )
 from astroclf_core.store.classes import (
     ClassChanges,
+    active_classes,
     change_classes,
     class_names,
     ensure_classes,
@@ -276,9 +277,23 @@ def personal_labels(database: Database) -> dict[int, tuple[Label, str]]:
     return {key: (label, name) for key, label, name in found if label.text}
 
 
-def labels_by_id(database: Database) -> dict[str, Label]:
-    names = class_names(database)
-    return {
-        id_: label_from(names, *state)
-        for id_, *state in database.scan(select(objects.c.id, *STATE), objects.c.key)
-    }
+def restore_from(database: Database, backup: Database, who: str) -> LabelEdit:
+    """Classes that have been merged since come back too."""
+    first = select(edits.c.time).order_by(edits.c.id).limit(1)
+    if backup.scalar(first) not in (None, database.scalar(first)):
+        raise ProjectError(backup.path, "is a backup of another project")
+    then, states = (
+        active_classes(backup),
+        list(backup.scan(select(objects.c.key, *STATE), objects.c.key)),
+    )
+    with database.writing(edits) as connection:
+        rows = rows_in(connection)
+        in_use = {row.name for row in rows.values() if row.merged_into is None}
+        gone = (
+            rows[each.id] for each in then if each.id in rows and rows[each.id].name not in in_use
+        )
+        change_classes(connection, [(row, row._replace(merged_into=None)) for row in gone])
+        names = {each.id: rows.get(each.id, each).name for each in then}
+        return force_labels(
+            connection, {key: label_from(names, *state) for key, *state in states}, who
+        )

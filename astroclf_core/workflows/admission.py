@@ -1,11 +1,12 @@
 """Deciding whether each object that arrives is new, known or changed, and storing it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.labels import folded
@@ -18,7 +19,7 @@ from astroclf_core.store import bulk, columns, objects
 from astroclf_core.store.objects import StoredFile, StoredObject
 from astroclf_core.workflows.scan import Arrival
 
-_SAME_TRANSIENT_DEGREES = 5 / 3600
+_SAME_TRANSIENT_ARCSECONDS = 5
 
 
 class FileStamp(NamedTuple):
@@ -108,11 +109,8 @@ class Admission:
     def admit(self, arrival: Arrival, stamps: Sequence[FileStamp]) -> int:
         """The key of the object that the arrival is, or has become."""
         known = self._recognise(arrival, stamps)
-        if (
-            known
-            and len(arrival.parts) < len(self._files[known.key])
-            and arrival.kind is Kind.IMAGE
-        ):
+        hashes = {file.hash for file in self._files[known.key]} if known else set()
+        if known and arrival.kind is Kind.IMAGE and set(arrival.hashes) < hashes:
             self._report.unchanged += 1  # a copy of one channel takes nothing from the whole
             return known.key
         if (
@@ -125,7 +123,15 @@ class Admission:
             self._put(known := known._replace(id=arrival.name, name=folded(arrival.name)))
         content = arrival.content
         if known and isinstance(content, LightCurve):
-            content = self._curves[known.key].extended_by(content)
+            curve = self._curves[known.key]
+            if [file.path for file in self._files[known.key]] == [stamps[0].path]:
+                # Its only file has the last word on the days that it covers, and on its scale.
+                first, last = (f.reduce(content.mjd, initial=np.nan) for f in (np.fmin, np.fmax))
+                is_kept = ((curve.mjd < first) | (curve.mjd > last)) & (
+                    curve.is_calibrated == content.is_calibrated
+                )
+                curve = replace(curve.select(is_kept), is_calibrated=content.is_calibrated)
+            content = curve.extended_by(content)
         digest = (
             content.fingerprint
             if isinstance(content, LightCurve)
@@ -173,8 +179,7 @@ class Admission:
         if isinstance(arrival.content, LightCurve):
             for stored in namesakes:
                 curve = self._curves[stored.key]
-                is_elsewhere = _are_apart(stored.position, arrival.position)
-                if not is_elsewhere and not curve.contradicts(arrival.content):
+                if _continues(stored, curve, arrival, arrival.content):
                     return stored
         return None
 
@@ -242,12 +247,20 @@ def _names(arrival: Arrival) -> list[str]:
     return [folded(name) for name in (arrival.name, *alone)]
 
 
+def _continues(stored: StoredObject, old: LightCurve, arrival: Arrival, new: LightCurve) -> bool:
+    """A file's name alone is not enough: many folders hold a `phot.csv`."""
+    is_vouched = arrival.is_named_inside or (stored.position and arrival.position)
+    return (
+        bool(is_vouched or not set(old.epochs()).isdisjoint(new.epochs()))
+        and old.is_calibrated == new.is_calibrated
+        and not _are_apart(stored.position, arrival.position)
+        and not old.contradicts(new)
+    )
+
+
 def _all_numbers(values: Mapping[int, CatalogueValue]) -> bool:
     return not any(isinstance(value, str) for value in values.values())
 
 
 def _are_apart(first: Position | None, second: Position | None) -> bool:
-    if first is None or second is None:
-        return False
-    east = ((first.ra - second.ra + 180) % 360 - 180) * math.cos(math.radians(first.dec))
-    return math.hypot(east, first.dec - second.dec) > _SAME_TRANSIENT_DEGREES
+    return bool(first and second and first.arcseconds_to(second) > _SAME_TRANSIENT_ARCSECONDS)

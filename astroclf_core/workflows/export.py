@@ -50,12 +50,16 @@ def export(
     is_stale = any(project.changes_since(run) for run in applied.values() if run.scores)
     threshold, has_fits = project.threshold, project.kind is Kind.LIGHTCURVE
 
+    has_padded_ids = False
+
     def pages() -> Iterator[Page]:
+        nonlocal has_padded_ids
         for batch in batches(chosen, _ROWS_PER_PAGE):
             rows = [
                 _row(record, classes, applied, threshold) + (_fit(record) if has_fits else [])
                 for record in project.records(batch)
             ]
+            has_padded_ids |= any(row[0].isdigit() and row[0][:-1].startswith("0") for row in rows)
             own = [_own_values(project, batch, *pair) for pair in own_columns.items()]
             notes = (
                 [list(map(remarks.notes_of(project.database, batch).get, batch))]
@@ -78,7 +82,9 @@ def export(
     caution = "Labels have changed since training." if is_stale else ""
     if project.current_run_id not in (None, *applied):
         caution = f"Run {project.current_run_id} is not in it: predict first."
-    return ExportReport(path, len(chosen), caution)
+    if has_padded_ids and path.suffix.lower() == ".csv":
+        caution += " CSV has no types: read the ids as text to keep their leading zeros."
+    return ExportReport(path, len(chosen), caution.strip())
 
 
 def _fields(

@@ -51,9 +51,8 @@ def import_files(
     job.begin("Importing", len(files))
     for batch in naming.in_batches(files, _FILES_AT_ONCE):
         stamps = intake.stamps(batch)
-        sources = intake.sources(
-            naming, stamps, is_routine=not (labels_from or columns or channels)
-        )
+        is_routine = not (labels_from or columns or channels)
+        sources = intake.sources(naming, stamps, is_routine, may_regroup=bool(channels))
         job.advance(max(len(batch) - sum(len(each.parts) for each in sources), 0))
         intake.take_in(sources, stamps)
     intake.apply_labels()
@@ -76,9 +75,8 @@ def refresh_changed(project: Project, keys: Sequence[int], job: Job) -> None:
                     changed.append(file.object)
     if not changed:
         return
-    intake, files = _Intake(project, job, None, {}), project.image_files(changed)
-    names = objects.names_of(project.database, changed)
-    sources = [FileSet(tuple(parts), names[key]) for key, (parts, _) in files.items()]
+    intake = _Intake(project, job, None, {})
+    sources = intake.stored_sets(changed)
     job.begin("Reading changed files", sum(len(each.parts) for each in sources))
     intake.take_in(sources, intake.stamps([part.path for each in sources for part in each.parts]))
 
@@ -116,11 +114,11 @@ class _Intake:
         return stamps
 
     def sources(
-        self, naming: Naming, stamps: dict[Path, FileStamp], is_routine: bool
+        self, naming: Naming, stamps: dict[Path, FileStamp], is_routine: bool, may_regroup: bool
     ) -> list[FileSet]:
         """Routinely, only those with a new or changed file. Stored partners join in."""
         project, given = self._project, set(stamps)
-        stored = objects.files_at(project.database, (stamp.path for stamp in stamps.values()))
+        stored = list(objects.files_at(project.database, (stamp.path for stamp in stamps.values())))
         known = Counter(FileStamp(file.path, file.size, file.modified_ns) for file in stored)
         fresh = {path for path, stamp in stamps.items() if stamp not in known or not is_routine}
         partners = []
@@ -134,14 +132,38 @@ class _Intake:
                 linked = objects.files_of(connection, keys).values()
             partners += [project.absolute(file.path) for files in linked for file in files]
         stamps |= self.stamps((path for path in partners if path not in given), are_wanted=False)
-        wanted = []
-        for source in naming.sources(stamps):
+        wanted, found = [], naming.sources(stamps)
+        if stored and not may_regroup and project.kind is Kind.IMAGE:
+            found = self._as_stored(found, [file.object for file in stored], stamps)
+        for source in found:
             paths = [part.path for part in source.parts]
             if not fresh.isdisjoint(paths):
                 wanted.append(source)
             elif not given.isdisjoint(paths):
                 self.report.unchanged += known[stamps[paths[0]]]
         return wanted
+
+    def stored_sets(self, keys: list[int]) -> list[FileSet]:
+        names = objects.names_of(self._project.database, keys)
+        return [
+            FileSet(tuple(parts), names[key])
+            for key, (parts, _) in self._project.image_files(keys).items()
+        ]
+
+    def _as_stored(
+        self, found: list[FileSet], keys: list[int], stamps: dict[Path, FileStamp]
+    ) -> list[FileSet]:
+        """Known files keep their objects, whatever they are called now, unless new ones join them."""
+        own = {part.path: each for each in self.stored_sets(keys) for part in each.parts}
+        stamps |= self.stamps((path for path in own if path not in stamps), are_wanted=False)
+        kept = []
+        for each in found:
+            paths = [part.path for part in each.parts]
+            is_known = all(
+                path in own and all(p.path in stamps for p in own[path].parts) for path in paths
+            )
+            kept += [own[path] for path in paths] if is_known else [each]
+        return list(dict.fromkeys(kept))
 
     def take_in(self, sources: list[FileSet], stamps: dict[Path, FileStamp]) -> None:
         for arrivals in batches(self._read(sources), _OBJECTS_PER_COMMIT):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,6 +64,7 @@ def join_table(
     label_column: str | None = None,
     with_labels: bool = True,
     radius: float = 1.0,
+    keys_by_row: Mapping[int, int] | None = None,
     job: Job | None = None,
 ) -> JoinReport:
     """Match rows by id, or else one to one within `radius` arcseconds. People's labels stay."""
@@ -85,7 +86,10 @@ def join_table(
 
     sky_names, sky = sky_columns(table)
     contested: set[int] = set()
-    if sky is not None:
+    if keys_by_row is not None:
+        by_key = {each.key: each for each in stored}
+        candidates = {row: [by_key[key]] for row, key in keys_by_row.items()}
+    elif sky is not None:
         taken = {found[0].key for found in candidates.values() if len(found) == 1}
         rows = [row for row in range(len(table)) if row not in candidates]
         free = [each for each in stored if each.key not in taken]

@@ -145,7 +145,9 @@ def _adopt(project: Project, path: Path) -> Run:
     counts = {ids[name]: count for name, count in saved.class_counts.items()}
     if len(counts) < len(ids):
         raise FileError(path, "this project has merged some of the model's classes")
-    with runs.running(project.database, saved.plan, labels.last_edit(project.database), saved.versions) as run_id:
+    with runs.running(
+        project.database, saved.plan, labels.last_edit(project.database), saved.versions
+    ) as run_id:
         with replacing(project.model_path(run_id)) as draft:
             shutil.copyfile(path, draft)
         is_first = project.current_run_id is None

@@ -16,6 +16,7 @@ from astroclf_core.workflows.space import duplicates_in, feature_space
 
 USEFUL_BATCH = 30
 
+_EXPLORING_UNTIL = 200
 _MOST_SIMILAR = 200
 _MOST_FOUND = 1000
 _NEAREST_ON_THE_SKY = 50
@@ -36,24 +37,31 @@ def review_queue(project: Project, query: Query, *, job: Job | None = None) -> l
     rows = space.rows_of(project.select(Query(where=query.where))) if query.where else slice(None)
     if not len(examples):
         return []
-    alike = space.keys[rows][most_alike(space.vectors[examples], space.vectors[rows], _MOST_SIMILAR)].tolist()
+    alike = space.keys[rows][
+        most_alike(space.vectors[examples], space.vectors[rows], _MOST_SIMILAR)
+    ].tolist()
     return list(dict.fromkeys([*query.keys, *alike]))
 
 
 def _most_useful(project: Project, where: str, job: Job) -> list[int]:
     space = feature_space(project, job)
     keys, margins = numbers(project, Query(Queue.LEAST_CERTAIN, where=where), "margin")
-    if len(rows := space.rows_of(keys.astype(int))):
-        chosen = uncertain_and_diverse(
-            space.vectors[rows], margins[np.isin(keys, space.keys)], USEFUL_BATCH
+    judged, chosen = space.rows_of(keys.astype(int)), []
+    if len(judged):
+        close = uncertain_and_diverse(
+            space.vectors, judged, margins[np.isin(keys, space.keys)], USEFUL_BATCH
         )
-        return space.keys[rows[chosen]].tolist()  # type: ignore[no-any-return]
-    audited = [each.object for each in remarks.audit_sample(project.database)]
-    unlabelled = project.select(Query(Queue.UNLABELLED, where=where))
-    if not len(rows := space.rows_of(np.setdiff1d(unlabelled, audited))):
-        return []
-    labelled = space.vectors[space.rows_of(queues.labelled_keys(project.database, ""))]
-    return space.keys[rows[typical_spread(space.vectors[rows], labelled, USEFUL_BATCH)]].tolist()  # type: ignore[no-any-return]
+        chosen = close.tolist()
+    # A model cannot be unsure of a class that it has never met, so at first some picks explore.
+    if not chosen or project.summary().labelled < _EXPLORING_UNTIL:
+        audited = [each.object for each in remarks.audit_sample(project.database)]
+        unlabelled = space.rows_of(
+            np.setdiff1d(project.select(Query(Queue.UNLABELLED, where=where)), audited)
+        )
+        labelled = space.rows_of(queues.labelled_keys(project.database, "")[:_EXPLORING_UNTIL])
+        count = USEFUL_BATCH // 4 if chosen else USEFUL_BATCH
+        chosen = [*typical_spread(space.vectors, unlabelled, labelled, count).tolist(), *chosen]
+    return [int(space.keys[row]) for row in dict.fromkeys(chosen)][:USEFUL_BATCH]
 
 
 def numbers(project: Project, query: Query, *expressions: str) -> Floats:

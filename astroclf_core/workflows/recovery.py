@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from astroclf_core.domain.errors import FileError, ProjectError
-from astroclf_core.domain.labels import Label
+from astroclf_core.domain.errors import FileError
 from astroclf_core.formats.readers import file_hash
 from astroclf_core.jobs import Job
 from astroclf_core.project import DATABASE_NAME, Project
@@ -76,23 +75,12 @@ def restore_backup(folder: Path | str, backup: Path | str) -> str:
             backups.forget_what_came_later(project.database)
         return f"The damaged database was set aside in backups/, and {backup.name} took its place."
     with Project.open(folder, back_up=False) as project:
-        then = _labels_in(backup)
-        keys = objects.keys_by_id(project.database, then)
-        if then and not keys:
-            raise ProjectError(backup, "is a backup of another project")
-        with project.database.writing() as connection:
-            edit = labels.force_labels(
-                connection, {key: then[id_] for id_, key in keys.items()}, project.reviewer
-            )
+        former = Database(backup)
+        try:
+            edit = labels.restore_from(project.database, former, project.reviewer)
+        finally:
+            former.close()
     return (
         f"{len(edit.changes):,} labels are as in {backup.name} again. The history keeps the later "
         "ones."
     )
-
-
-def _labels_in(backup: Path) -> dict[str, Label]:
-    database = Database(backup)
-    try:
-        return labels.labels_by_id(database)
-    finally:
-        database.close()

@@ -42,6 +42,7 @@ class Arrival(NamedTuple):
     position: Position | None
     header_label: str | None
     values: dict[str, CatalogueValue]
+    is_named_inside: bool = False
 
     @property
     def path(self) -> Path:
@@ -138,6 +139,15 @@ def _arrivals(source: FileSet, columns: Columns) -> list[Arrival]:
 
     def arrival(entry: CurveEntry) -> Arrival:
         name, values = entry.name or stem, dict(entry.values)
-        return Arrival(parts, hashes, name, entry.curve, entry.position, entry.header_label, values)
+        return Arrival(
+            parts,
+            hashes,
+            name,
+            entry.curve,
+            entry.position,
+            entry.header_label,
+            values,
+            bool(entry.name),
+        )
 
     return list(map(arrival, content))

@@ -12,6 +12,7 @@ from astroclf_core.domain.errors import Cancelled
 from astroclf_core.domain.learning import EpochScores
 from astroclf_core.jobs import Job
 from astroclf_gui.bridge.failure import Failure
+from astroclf_gui.bridge.interpreter import give_way
 
 Result = TypeVar("Result")
 
@@ -81,6 +82,7 @@ class JobRunner(QObject):
         thread.start()
 
     def _work(self, request: _Request, job: Job) -> None:
+        give_way()
         outcome: Callable[[], None]
         try:
             outcome = partial(request.on_done, request.work(job))

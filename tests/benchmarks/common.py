@@ -76,5 +76,3 @@ def resident_mb(pid=None):
     except OSError:  # it has just ended
         return 0
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(resident_mb, children))
-
-

@@ -19,7 +19,9 @@ class DrivenWindow:
         from astroclf_gui.window import MainWindow
 
         self.application = QApplication.instance() or QApplication([])
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(settings_folder))
+        QSettings.setPath(
+            QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(settings_folder)
+        )
         self.window, self.longest_stall = MainWindow(), 0.0
         share_interpreter(self.window)
         self.window.resize(1366, 740)

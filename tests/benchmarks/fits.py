@@ -1,10 +1,8 @@
 """Gaussian-process fits: collapses, memory and speed. About six minutes; memory needs Linux."""
 
-import os
 import shutil
 import threading
 from functools import partial
-from pathlib import Path
 
 import george
 import numpy as np

@@ -3,12 +3,8 @@
 `python -m tests.benchmarks.loop [efigi] [snpcc]` takes about five minutes.
 """
 
-import os
 import subprocess
 import sys
-import time
-
-import numpy as np
 
 import astroclf_core as ac
 from tests.benchmarks.common import data, header, label_table, row, scratch, snpcc_labels, timed
@@ -56,7 +52,9 @@ def by_window(folder):
     driven.switch(lambda: workspace.show(ac.Query(ac.Queue.CLASS, workspace.overview.classes[0])))
     seconds["key to next object, 95th percentile"] = driven.key_waits("1")
     retrain()
-    seconds["retrain and predict: window"] = timed(driven.until, lambda: not workspace.jobs.is_busy)[0]
+    seconds["retrain and predict: window"] = timed(
+        driven.until, lambda: not workspace.jobs.is_busy
+    )[0]
     seconds["the same key during training"] = driven.key_waits("1", during=retrain)
     driven.window.close()
     return seconds

@@ -6,14 +6,12 @@
 """
 
 import json
-import os
 import subprocess
 import sys
-import time
 
 import astroclf_core as ac
 from astroclf_core import Query, Queue
-from tests.benchmarks.common import data, header, label_table, row, scratch, timed
+from tests.benchmarks.common import data, header, row, scratch, timed
 from tests.samples import read_csv, write_text
 
 ORIGINALS, MOST_FILES = 1000, 100_000
@@ -23,22 +21,44 @@ COPIED = {
     "thumbnails": "object + n, jpeg FROM thumbnails",
     "cells": "column_id, object + n, number + n * 1e-7, text FROM cells",
 }
+# A child's peak counts its parent's memory at the fork, so the parent must be a small one.
+MEASURED = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(f"{time.perf_counter() - began:.2f} s, {peak / 1000:.0f} MB")
+"""
 
 
 def command(*arguments):
     """Seconds, and the largest process's peak megabytes."""
-    line, began = [sys.executable, "-m", "astroclf_gui", *map(str, arguments)], time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(line, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0, arguments
-    return f"{time.perf_counter() - began:.2f} s, {usage.ru_maxrss / 1000:.0f} MB"
+    line = [
+        sys.executable,
+        "-c",
+        MEASURED,
+        sys.executable,
+        "-m",
+        "astroclf_gui",
+        *map(str, arguments),
+    ]
+    return subprocess.run(line, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
 
 
 def build(folder, size):
-    originals, files = read_csv(data("efigi") / "labels.csv")[::3][:ORIGINALS], min(size, MOST_FILES)
+    originals, files = (
+        read_csv(data("efigi") / "labels.csv")[::3][:ORIGINALS],
+        min(size, MOST_FILES),
+    )
     (images := folder / "images").mkdir(parents=True)
     for number in range(files):
-        (images / f"{number:06}.jpg").symlink_to(data("efigi") / "images" / f"{originals[number % ORIGINALS]['id']}.jpg")
-    rows = (f"{n:06},{originals[n]['label'] if n < 700 else ''},{14 + n % 397 / 100},{n % 89 / 90}" for n in range(files))
+        (images / f"{number:06}.jpg").symlink_to(
+            data("efigi") / "images" / f"{originals[number % ORIGINALS]['id']}.jpg"
+        )
+    rows = (
+        f"{n:06},{originals[n]['label'] if n < 700 else ''},{14 + n % 397 / 100},{n % 89 / 90}"
+        for n in range(files)
+    )
     table = write_text(folder / "table.csv", "\n".join(["id,label,r,colour", *rows]))
     results = {
         "import": command("import", folder / "project", images),
@@ -50,7 +70,10 @@ def build(folder, size):
             with project.database.writing() as connection:
                 for target, source in COPIED.items():
                     key = "key" if target.startswith("objects") else "object"
-                    connection.exec_driver_sql(f"INSERT INTO {target} SELECT {source}, (SELECT {offset} AS n) WHERE {key} <= {files}")
+                    connection.exec_driver_sql(
+                        f"INSERT INTO {target} SELECT {source}, (SELECT {offset} AS n) WHERE "
+                        f"{key} <= {files}"
+                    )
     return results if size == files else dict.fromkeys(results, "–")
 
 
@@ -95,7 +118,9 @@ if __name__ == "__main__":
     results = {}
     for size in map(int, sys.argv[1:] or (1000, 10_000, 100_000, 1_000_000)):
         with scratch() as place:
-            found = build(place, size) | by_command(place / "project") | by_python(place / "project")
+            found = (
+                build(place, size) | by_command(place / "project") | by_python(place / "project")
+            )
             results[f"{size:,}"] = found | by_window(place / "project", data("efigi") / "images")
             print(size, results[f"{size:,}"], file=sys.stderr, flush=True)
     header("Objects", *results)

@@ -17,17 +17,29 @@ IMPORTS = "import PySide6.QtWidgets, pyqtgraph, os; os._exit(0)"
 OPENING = """
 import os, sys
 from astroclf_gui.__main__ import main
-from astroclf_gui.widgets.tile_grid import TileGrid
-paint = TileGrid.paintEvent
-TileGrid.paintEvent = lambda grid, event: paint(grid, event) or (grid._count and os._exit(0))
+from astroclf_gui.bridge import interpreter
+
+def end_once_painted(owner, share=interpreter.share_interpreter):
+    from astroclf_gui.widgets.tile_grid import TileGrid
+    paint = TileGrid.paintEvent
+    TileGrid.paintEvent = lambda grid, event: paint(grid, event) or (grid._count and os._exit(0))
+    share(owner)
+
+interpreter.share_interpreter = end_once_painted
 main(["open", sys.argv[1]])
 """
 
 
 def opening_ratio(folder, settings):
     def fastest(script):
-        line, environment = [sys.executable, "-c", script, folder], os.environ | {"XDG_CONFIG_HOME": settings}
-        return min(timed(subprocess.run, line, env=environment, check=True, capture_output=True)[0] for _ in range(3))
+        line, environment = (
+            [sys.executable, "-c", script, folder],
+            os.environ | {"XDG_CONFIG_HOME": settings},
+        )
+        return min(
+            timed(subprocess.run, line, env=environment, check=True, capture_output=True)[0]
+            for _ in range(3)
+        )
 
     ours, imports = fastest(OPENING), fastest(IMPORTS)
     return f"{ours:.2f} s, {ours / imports:.1f}× the imports"
@@ -73,7 +85,11 @@ def main(folder, more_files, settings):
     commands["tab_explore"].trigger()
     results["a scatter plot"] = f"{1e3 * timed(driven.until, lambda: panel.points)[0]:.0f} ms"
     plot = panel.scatters[0]
-    zoom = timed(lambda: [plot.box.scaleBy((0.9, 0.9)) or plot.canvas.viewport().repaint() for _ in range(10)])[0]
+    zoom = timed(
+        lambda: [
+            plot.box.scaleBy((0.9, 0.9)) or plot.canvas.viewport().repaint() for _ in range(10)
+        ]
+    )[0]
     results["a step of zoom in it"] = f"{100 * zoom:.0f} ms"
     driven.window.close()
     print(json.dumps({f"window: {name}": value for name, value in results.items()}))

@@ -99,6 +99,7 @@ def test_zoobot_is_fed_plain_values_at_its_own_size(demo, encoder, tmp_path):
 def test_quick_caches_its_encoders_embedding(demo, monkeypatch):
     project = demo()
     first = ac.train(project, settings={"encoder": "tiny"})
+    assert ac.predict(project).predicted == 160
     monkeypatch.setattr("astroclf_core.networks.inference.outputs", None)
     assert ac.retrain(project).scores == first.scores
     assert first.scores["per_class"] != project.run(1).scores["per_class"]

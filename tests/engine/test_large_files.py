@@ -152,3 +152,16 @@ def test_pages_are_spliced_into_one_table(tmp_path, suffix, page_count):
         tuple(None if cell is np.ma.masked or cell == "" else cell for cell in row) for row in table
     ]
     assert rows == [row for page in pages[:page_count] for row in zip(*page, strict=True)]
+
+
+def test_cutouts_of_another_catalogue_with_the_same_ids_leave_the_first_alone(project, tmp_path):
+    image = write_fits(
+        tmp_path / "large.fits", np.random.default_rng(0).random((99, 99), "f4"), (40, 0)
+    )
+    for dec, label in ((0, "first"), (0.003, "second"), (0, "first")):
+        table = write_text(tmp_path / "t.csv", f"id,ra,dec,label\n1,40,{dec},{label}")
+        ac.import_cutouts(project, image, table, 9, with_labels=True)
+    found = [
+        (each.label.text, round(each.position.dec, 4)) for each in project.records(project.select())
+    ]
+    assert found == [("first", 0), ("second", 0.003)]

@@ -13,8 +13,7 @@ from astroclf_core import AstroclfError, Flag, Query, Queue
 from astroclf_core.domain.runs import RunStatus
 from astroclf_core.recipes import estimator_file, steps
 from astroclf_core.store.runs import labels_of_run
-import numpy as np
-from tests.samples import blob, add_images, catalogue, labels_of, read_csv, write_fits, write_text
+from tests.samples import add_images, blob, catalogue, labels_of, read_csv, write_fits, write_text
 
 
 def forbidden(*arguments):

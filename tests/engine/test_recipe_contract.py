@@ -47,7 +47,9 @@ SMALL = {
         "epochs": 1,
         "branch_epochs": 0,
         "small_side": 64,
-        "small_epochs": 5, "temperature": 1, "correction": 0,
+        "small_epochs": 5,
+        "temperature": 1,
+        "correction": 0,
         "batch_size": 16,
     },
 }

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+
+from astroclf_core import Query, Queue, import_files, predict
 from astroclf_gui.panels.evaluate.age import AgePage
 from astroclf_gui.panels.evaluate.populations import PopulationsPage
 from astroclf_gui.panels.evaluate.purity import PurityPage
-
-from astroclf_core import Query, Queue, import_files, predict
 from tests.samples import snana_text, write_text
 
 
@@ -53,4 +53,6 @@ def test_every_evaluate_page_draws_its_figures(reviewer):
     purity.threshold.setValue(0)
     assert "efficiency 1.000" in purity.summary.text()
     assert [s.name for s in reviewer.evaluate(AgePage).plot.series] == ["Ia", "II", "Ibc"]
-    assert [sum(s.y) for s in reviewer.evaluate(PopulationsPage).brightness.series] == pytest.approx([1, 1])
+    assert [
+        sum(s.y) for s in reviewer.evaluate(PopulationsPage).brightness.series
+    ] == pytest.approx([1, 1])

@@ -1,7 +1,7 @@
 """The object under the cursor: its large view, probabilities, catalogue values and history."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
@@ -70,11 +70,10 @@ class Inspector(QWidget):
         self._position = text(role="muted")
         self._position.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._position.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.image_view, self.curve_view = ImageView(), CurveView()
+        self.image_view = ImageView()
         self._views = QStackedWidget()
         self._views.setMinimumHeight(200)
         self._views.addWidget(self.image_view)
-        self._views.addWidget(self.curve_view)
         self.attention = Attention(workspace, self.image_view)
         self.strip = FrameStrip(workspace)
         self.bars = ProbabilityBars()
@@ -100,17 +99,23 @@ class Inspector(QWidget):
 
         self.loader.failed.connect(workspace.failed)
         for signal in (
-            self.curve_view.overlay_changed,
             self.image_view.look_changed,
             self.attention.changed,
         ):
             signal.connect(self._request)
-        self.curve_view.point_clicked.connect(self._toggle_mask)
         self.bars.chosen.connect(workspace.label)
         workspace.listing.selection_changed.connect(self._follow_selection)
         workspace.objects_changed.connect(self._request)
         workspace.overview_changed.connect(self._show_facts)
         theme.changed.connect(self._show_facts)
+
+    @cached_property
+    def curve_view(self) -> CurveView:
+        """Slow to build, and a project of images never needs it."""
+        self._views.addWidget(view := CurveView())
+        view.overlay_changed.connect(self._request)
+        view.point_clicked.connect(self._toggle_mask)
+        return view
 
     def zoom(self, factor: float) -> None:
         self._view().zoom(factor)
@@ -132,8 +137,9 @@ class Inspector(QWidget):
 
     def _request(self) -> None:
         project, look = self._workspace.project, self.image_view.look
+        overlay = self.curve_view.overlay if self._views.currentIndex() else None
         if (key := self._workspace.listing.current_key) is not None:
-            read = partial(_read_details, project, key, look, self.curve_view.overlay)
+            read = partial(_read_details, project, key, look, overlay)
             self.loader.request(read, self._show)
 
     def _toggle_mask(self, point: int) -> None:
