@@ -129,7 +129,7 @@ class Project:
         return {row.name: row.key or "" for row in classes.active_classes(self.database)}
 
     def add_classes(self, names: Iterable[str]) -> None:
-        classes.add_classes(self.database, names)
+        classes.add_classes(self.database, names, is_typed=True)
 
     def rename_class(self, name: str, new_name: str) -> LabelEdit:
         return labels.edit_classes(
@@ -201,6 +201,10 @@ class Project:
             each.id for each in self.runs() if each.status is RunStatus.DONE and each.id != run
         ]
         return replace(query, run=run, other_run=query.other_run or max(earlier, default=0))
+
+    @property
+    def has_predictions(self) -> bool:
+        return predictions.is_any_applied(self.database)
 
     def check_filter(self, where: str) -> None:
         filter_condition(self.database, where)

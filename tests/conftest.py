@@ -9,6 +9,12 @@ from tests.samples import write_encoder
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run one to a core
+
+
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that no core waits for them at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "real_data")
 
 
 @pytest.fixture(scope="session", autouse=True)

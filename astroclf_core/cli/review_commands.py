@@ -1,5 +1,6 @@
 """Commands for reviewing: queues, the audit, comparisons, merges and the report."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,6 +31,8 @@ def queue(
     with engine.Project.open(folder) as project, progress_bar() as job:
         query = Query(_LISTED[name], where=where, keys=tuple(project.keys_of(like or ())))
         records = project.records(engine.review_queue(project, query, job=job))
+        if not records and not project.has_predictions:
+            print("The queues that a model ranks need `astroclf predict` first.", file=sys.stderr)
     for record in records:
         print(record.id)
 

@@ -50,3 +50,5 @@ class Query:
     """A filter such as `r < 17 and label != "spiral"`."""
     other_run: int | None = None
     keys: tuple[int, ...] = ()
+    is_blind: bool = False
+    """For a reviewer: leave out audit objects whose label or prediction the list would betray."""

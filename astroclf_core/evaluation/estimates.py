@@ -9,6 +9,7 @@ from astroclf_core.domain.arrays import Bools, Floats, Ints
 
 _Z = 1.96
 _RELIABILITY_BINS = 10
+_DRAWS, _UNSEEN = 1000, 0.25
 
 
 class Estimate(NamedTuple):
@@ -41,10 +42,16 @@ class Sample:
 
     strata: Ints
     stratum_sizes: Floats
+    groups: Ints | None = None
+    """Objects that share a number err together, and so say less than as many strangers."""
 
     @classmethod
     def simple(cls, count: int) -> "Sample":
         return cls(np.zeros(count, int), np.full(count, 1e12))
+
+    def take(self, rows: Ints) -> "Sample":
+        groups = None if self.groups is None else self.groups[rows]
+        return Sample(self.strata[rows], self.stratum_sizes[rows], groups)
 
     @property
     def weights(self) -> Floats:
@@ -73,23 +80,28 @@ class Sample:
             int(is_counted.sum()),
         )
 
-    def f1(self, is_member: Bools, is_predicted: Bools) -> Estimate | None:
-        overlap = self.share(is_member & is_predicted, is_member | is_predicted)
-        if overlap is None:
+    def recall(self, targets: Ints, predicted: Ints, index: int) -> Estimate | None:
+        if (found := self.share(predicted == index, targets == index)) is None:
+            return None
+        rows = self._plausible_matrices(targets, predicted)[:, index]
+        return _widened(found, rows[:, index] / rows.sum(axis=1))
+
+    def f1(self, targets: Ints, predicted: Ints, index: int) -> Estimate | None:
+        is_member, is_predicted = targets == index, predicted == index
+        if (overlap := self.share(is_member & is_predicted, is_member | is_predicted)) is None:
             return None
         value, low, high = (2 * each / (1 + each) for each in overlap[:3])
-        return Estimate(value, low, high, overlap.objects)
+        plausible = self._plausible_f1(targets, predicted)[:, index]
+        return _widened(Estimate(value, low, high, overlap.objects), plausible)
 
     def macro_f1(self, targets: Ints, predicted: Ints) -> Estimate | None:
-        classes = [(targets == each, predicted == each) for each in np.union1d(targets, predicted)]
-        ratios = [self._ratio(2.0 * (a & b), 1.0 * a + b) for a, b in classes]
-        if not ratios:
+        if not len(present := np.union1d(targets, predicted)):
             return None
+        classes = [(targets == each, predicted == each) for each in present]
+        ratios = [self._ratio(2.0 * (a & b), 1.0 * a + b) for a, b in classes]
         values, residuals = zip(*ratios, strict=True)
-        if np.array_equal(targets, predicted):  # no error shows no variance
-            lows = [each.low for pair in classes if (each := self.f1(*pair))]
-            return Estimate(1.0, float(np.mean(lows)), 1.0, len(targets))
-        return self._normal(float(np.mean(values)), np.mean(residuals, axis=0), lowest=0)
+        found = self._normal(float(np.mean(values)), np.mean(residuals, axis=0), lowest=0)
+        return _widened(found, self._plausible_f1(targets, predicted)[:, present].mean(axis=1))
 
     def mean(self, values: Floats) -> Estimate:
         """Of values from -1 to 1."""
@@ -108,6 +120,26 @@ class Sample:
         at = [float(np.average(values[each], weights=self.weights[each])) for each in members]
         return Binned([*at], [share for each in members if (share := self.share(is_hit, each))])
 
+    def _plausible_matrices(self, targets: Ints, predicted: Ints) -> Floats:
+        """(draws, label, prediction): confusion matrices that could have given this sample.
+
+        A large stratum may hide many of a rare class and show none, which no variance reveals.
+        """
+        size, rng = max(targets.max(), predicted.max()) + 1, np.random.default_rng(0)
+        matrices = np.zeros((_DRAWS, size, size))
+        for stratum in np.unique(self.strata):
+            own, counts = self.strata == stratum, np.zeros((size, size))
+            np.add.at(counts, (targets[own], predicted[own]), 1)
+            counts[np.union1d(targets, predicted), counts.sum(axis=0).argmax()] += _UNSEEN
+            drawn = rng.gamma(counts, size=matrices.shape)
+            matrices += drawn * self.stratum_sizes[own][0] / drawn.sum(axis=(1, 2), keepdims=True)
+        return matrices
+
+    def _plausible_f1(self, targets: Ints, predicted: Ints) -> Floats:
+        matrices = self._plausible_matrices(targets, predicted)
+        both = matrices.sum(axis=1) + matrices.sum(axis=2)
+        return np.asarray(2 * matrices.diagonal(axis1=1, axis2=2) / both.clip(1e-300))
+
     def _ratio(self, part: Floats | Bools, whole: Floats | Bools) -> tuple[float, Floats]:
         """The ratio of two weighted totals, and each object's linear effect on it."""
         total = self.weights @ whole
@@ -123,8 +155,16 @@ class Sample:
             )
             spread = own.var(ddof=1) if len(own) > 1 else own[0] ** 2
             variance += size * (size - len(own)) / len(own) * spread
+        if self.groups is not None and 1 < (count := len(set(self.groups))) < len(residuals):
+            totals = np.bincount(self.groups, self.weights * residuals)
+            return max(float(totals @ totals) * count / (count - 1), float(variance))
         return float(variance)
 
     def _normal(self, value: float, residuals: Floats, lowest: float) -> Estimate:
         reach = _Z * self._variance(residuals) ** 0.5
         return Estimate(value, max(value - reach, lowest), min(value + reach, 1), len(residuals))
+
+
+def _widened(estimate: Estimate, plausible: Floats) -> Estimate:
+    low, high = np.quantile(plausible, [0.025, 0.975]).tolist()
+    return estimate._replace(low=min(estimate.low, low), high=max(estimate.high, high))

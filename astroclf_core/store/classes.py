@@ -48,15 +48,35 @@ def heirs(rows: dict[int, ClassRow]) -> dict[int, ClassRow]:
     return found
 
 
-def add_classes(database: Database, names: Iterable[str]) -> dict[str, int]:
+def heirs_by_identity(rows: dict[int, ClassRow]) -> dict[str, ClassRow]:
+    """For each name that a class has or had, the class that stands for it today."""
+    return {rows[class_id].identity: heir for class_id, heir in heirs(rows).items()}
+
+
+def add_classes(database: Database, names: Iterable[str], is_typed: bool = False) -> dict[str, int]:
     with database.writing(classes) as connection:
+        names = list(names)
+        release_names(connection, names if is_typed else ())
         return ensure_classes(connection, names)
+
+
+def release_names(connection: Connection, names: Iterable[str]) -> None:
+    """In a table an old name means its heir, but a person who gives it wants a new class."""
+    wanted = set(map(class_identity, names))
+    gone = (row for row in rows_in(connection).values() if row.merged_into is not None)
+    change_classes(connection, [_displaced(row) for row in gone if row.identity in wanted])
+
+
+def _displaced(row: ClassRow) -> tuple[ClassRow, ClassRow]:
+    """Older runs still list it, and their classes must keep distinct names."""
+    name = f"{row.name} (former {row.id})"
+    return row, row._replace(name=name, identity=class_identity(name))
 
 
 def ensure_classes(connection: Connection, names: Iterable[str]) -> dict[str, int]:
     """The id for each spelling in `names`. A new class keeps the first spelling that it had."""
     rows = rows_in(connection)
-    known = {rows[class_id].identity: heir.id for class_id, heir in heirs(rows).items()}
+    known = {identity: heir.id for identity, heir in heirs_by_identity(rows).items()}
     free = [digit for digit in _DIGITS if all(row.key != digit for row in rows.values())]
     ids = {}
     for name in dict.fromkeys(names):
@@ -87,7 +107,7 @@ def renaming(rows: dict[int, ClassRow], name: str, new_name: str) -> ClassChange
                 raise SettingError(
                     f"there is a class '{other.name}' already; merge the two instead"
                 )
-            changes.append((other, other._replace(identity=f"{identity} {other.id}")))
+            changes.append(_displaced(other))
     changes.append((old, old._replace(name=tidy_name(new_name), identity=identity)))
     if identity != old.identity:  # so that a table with the old name still means this class
         changes.append((None, old._replace(id=max(rows) + 1, key=None, merged_into=old.id)))

@@ -25,11 +25,11 @@ from sqlalchemy import (
 
 from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.labels import class_identity
-from astroclf_core.store.classes import class_rows, heirs
+from astroclf_core.store.classes import class_rows, heirs, heirs_by_identity
 from astroclf_core.store.columns import all_columns, find_column
 from astroclf_core.store.database import Database
 from astroclf_core.store.runs import run_class_ids
-from astroclf_core.store.tables import cells, classes, doubts, objects, predictions
+from astroclf_core.store.tables import cells, doubts, objects, predictions
 
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Lt: operator.lt,
@@ -56,10 +56,7 @@ class _Term(NamedTuple):
     is_class: bool = False
 
 
-def _class_of(class_id: ColumnElement[Any]) -> _Term:
-    identity = select(classes.c.identity).where(classes.c.id == class_id).scalar_subquery()
-    return _Term(func.coalesce(identity, ""), is_numeric=False, is_class=True)
-
+_CLASS_IDS = {"label": objects.c.class_id, "predicted": predictions.c.predicted_id}
 
 DOUBT = case((doubts.c.class_id == objects.c.class_id, doubts.c.doubt))
 
@@ -69,9 +66,7 @@ _BUILT_IN = {
     "id": _Term(objects.c.id, False),
     "ra": _Term(objects.c.ra, True),
     "dec": _Term(objects.c.dec, True),
-    "label": _class_of(objects.c.class_id),
     "label_source": _Term(func.coalesce(objects.c.source, ""), False),
-    "predicted": _class_of(predictions.c.predicted_id),
     "confidence": _Term(predictions.c.confidence, True),
     "reduced_chi2": _Term(predictions.c.reduced_chi2, True),
     "outlier": _Term(predictions.c.outlier, True),
@@ -145,7 +140,10 @@ class _Compiler:
             raise ValueError
         first, second = self._term(left), self._term(right)
         if isinstance(op, ast.Eq | ast.NotEq):
-            first, second = _as_kind_of(left, first, second), _as_kind_of(right, second, first)
+            first, second = (
+                self._as_kind_of(left, first, second),
+                self._as_kind_of(right, second, first),
+            )
         if first.is_numeric != second.is_numeric:
             raise SettingError("it compares text with a number")
         result: ColumnElement[bool] = _OPERATORS[type(op)](first.sql, second.sql)
@@ -178,6 +176,8 @@ class _Compiler:
     def _column(self, name: str) -> _Term:
         if name.lower() in _BUILT_IN:
             return _BUILT_IN[name.lower()]
+        if name.lower() in _CLASS_IDS:
+            return self._class(_CLASS_IDS[name.lower()], name.lower() == "predicted")
         is_own = any(column.name == name for column in all_columns(self._database).values())
         if name.lower().startswith("p_") and not is_own and (term := self._probability(name[2:])):
             return term
@@ -188,28 +188,45 @@ class _Compiler:
         )
         return _Term(cell.scalar_subquery(), column.is_numeric)
 
+    def _class(self, class_id: ColumnElement[Any], is_predicted: bool) -> _Term:
+        today = {old: heir.identity for old, heir in heirs(class_rows(self._database)).items()}
+        identity = case({0: "", **today}, value=class_id, else_="")
+        orders = run_class_ids(self._database) if is_predicted else {}
+        for run, shares in self._shares(orders).items():
+            if len(shares) < len(orders[run]):  # classes merged since may together beat the best
+                best = func.max(0.0, *shares.values())
+                summed = case(*((share >= best, name) for name, share in shares.items()), else_="")
+                identity = case((predictions.c.run == run, summed), else_=identity)
+        return _Term(identity, is_numeric=False, is_class=True)
+
     def _probability(self, class_name: str) -> _Term | None:
+        if (identity := self._identity(class_name)) not in heirs_by_identity(
+            class_rows(self._database)
+        ):
+            return None
+        by_run = self._shares(run_class_ids(self._database))
+        own = {run: shares.get(identity, literal(0.0)) for run, shares in by_run.items()}
+        return _Term(case({0: literal(0.0), **own}, value=predictions.c.run), True)
+
+    def _shares(self, orders: dict[int, list[int]]) -> dict[int, dict[str, ColumnElement[Any]]]:
+        """For each run, the probability of each of today's classes."""
         today = heirs(class_rows(self._database))
-        ids = {old for old, heir in today.items() if heir.identity == class_identity(class_name)}
-        by_run = {
-            run: sum(
-                (
-                    func.float_at(predictions.c.probabilities, n, type_=Float)
-                    for n, each in enumerate(order)
-                    if each in ids
-                ),
-                literal(0.0),
-            )
-            for run, order in run_class_ids(self._database).items()
-        }
-        return (
-            _Term(case({0: literal(0.0), **by_run}, value=predictions.c.run), True) if ids else None
-        )
+        found: dict[int, dict[str, ColumnElement[Any]]] = {run: {} for run in orders}
+        for run, order in orders.items():
+            for place, class_id in enumerate(order):
+                share = func.float_at(predictions.c.probabilities, place, type_=Float)
+                identity = today[class_id].identity
+                found[run][identity] = share + found[run].get(identity, 0.0)
+        return found
 
+    def _as_kind_of(self, node: ast.expr, term: _Term, other: _Term) -> _Term:
+        """A constant set against text is text: `id == 17`, or `label == "Spiral"` in any case."""
+        if not isinstance(node, ast.Constant) or other.is_numeric:
+            return term
+        text = str(node.value)
+        return _Term(literal(self._identity(text) if other.is_class else text), False)
 
-def _as_kind_of(node: ast.expr, term: _Term, other: _Term) -> _Term:
-    """A constant set against text is text: `id == 17`, or `label == "Spiral"` in any case."""
-    if not isinstance(node, ast.Constant) or other.is_numeric:
-        return term
-    text = str(node.value)
-    return _Term(literal(class_identity(text) if other.is_class else text), False)
+    def _identity(self, class_name: str) -> str:
+        """A run's filter must go on meaning a class that has since been renamed."""
+        heir = heirs_by_identity(class_rows(self._database)).get(class_identity(class_name))
+        return heir.identity if heir else class_identity(class_name)

@@ -26,6 +26,7 @@ from astroclf_core.store.classes import (
     class_names,
     ensure_classes,
     find_class,
+    release_names,
     rows_in,
 )
 from astroclf_core.store.database import Database, among, put_rows
@@ -57,6 +58,8 @@ def label_from(names: Mapping[int, str], *state: Any) -> Label:
 
 def set_labels(database: Database, wanted: Mapping[int, Label], who: str) -> LabelEdit:
     with database.writing(edits) as connection:
+        typed = {each.class_name for each in wanted.values() if each.source is Source.HUMAN}
+        release_names(connection, filter(None, typed))
         return put_labels(connection, wanted, who)
 
 
@@ -69,7 +72,10 @@ def put_labels(connection: Connection, wanted: Mapping[int, Label], who: str) ->
     def decide(key: int, old: Label, new: Label) -> Label | None:
         if key in audited and new.source is Source.HUMAN and new.text:
             return new._replace(source=Source.AUDIT, is_confirmed=bool(old.text))
-        return old if key in audited and new.source is Source.ACCEPTED else _by_rank(old, new)
+        # Neither accepting nor clearing may touch a label that the reviewer cannot see.
+        is_hidden = key in audited and old.source is not Source.AUDIT and new.source is Source.HUMAN
+        is_refused = is_hidden or (key in audited and new.source is Source.ACCEPTED)
+        return old if is_refused else _by_rank(old, new)
 
     return _commit(connection, wanted, decide, who, is_reversal=False)
 
@@ -105,23 +111,31 @@ def merge_classes(database: Database, name: str, into: str, who: str) -> LabelEd
         gone, heir = find_class(rows, name), find_class(rows, into)
         if gone == heir:
             raise SettingError(f"'{gone.name}' cannot be merged into itself")
-        members = connection.execute(
-            select(objects.c.key, *STATE).where(objects.c.class_id == gone.id)
-        )
-        wanted = {key: label_from({gone.id: heir.name}, *state) for key, *state in members}
         changes = ((gone, gone._replace(key=None, merged_into=heir.id)),)
-        edit = force_labels(connection, wanted, who)
-        change_classes(connection, changes)
+        return _merge(connection, changes, who)
+
+
+def _merge(connection: Connection, changes: ClassChanges, who: str) -> LabelEdit:
+    ((_, gone),) = changes
+    assert gone is not None
+    members = connection.execute(select(objects.c.key, *STATE).where(objects.c.class_id == gone.id))
+    names = {gone.id: rows_in(connection)[gone.merged_into or 0].name}
+    edit = force_labels(
+        connection, {key: label_from(names, *state) for key, *state in members}, who
+    )
+    change_classes(connection, changes)
     return replace(edit, classes=changes)
 
 
 def revert(database: Database, edit: LabelEdit, who: str) -> LabelEdit:
     """Append the opposite of `edit`, except where someone has since decided otherwise."""
     expected = {change.key: change.new for change in edit.changes}
+    classes = tuple((new, old) for old, new in reversed(edit.classes))
     with database.writing(edits) as connection:
-        change_classes(
-            connection, classes := tuple((new, old) for old, new in reversed(edit.classes))
-        )
+        # To redo a merge is to merge again, since the class may have gained members.
+        if any(old and new and new.merged_into and not old.merged_into for old, new in classes):
+            return _merge(connection, classes, who)
+        change_classes(connection, classes)
         reversal = _commit(
             connection,
             {change.key: change.old for change in edit.changes},
@@ -258,23 +272,22 @@ def count_labels(database: Database) -> dict[tuple[int | None, str | None], int]
     }
 
 
-def personal_labels(database: Database) -> dict[int, tuple[Label, str]]:
-    """By key, each label that a person gave, and who."""
+def personal_labels(database: Database, unknown_to: Database) -> dict[int, tuple[Label, str]]:
+    """By key, each label that a person gave, and who. Not those that both projects inherited."""
     newest = select(func.max(label_changes.c.edit)).where(label_changes.c.object == objects.c.key)
-    who = (
-        select(edits.c.who)
-        .where(edits.c.id == newest.correlate(objects).scalar_subquery())
-        .scalar_subquery()
-    )
-    statement = select(objects.c.key, who, *STATE).where(
-        objects.c.source.in_((Source.HUMAN, Source.AUDIT))
+    statement = (
+        select(objects.c.key, edits.c.who, edits.c.time, *STATE)
+        .join_from(objects, edits, edits.c.id == newest.correlate(objects).scalar_subquery())
+        .where(objects.c.source.in_((Source.HUMAN, Source.AUDIT)))
     )
     names = class_names(database)
+    shared = set(map(tuple, unknown_to.rows(select(edits.c.who, edits.c.time))))
     found = (
-        (key, label_from(names, *state), name)
-        for key, name, *state in database.scan(statement, objects.c.key)
+        (key, label_from(names, *state), who)
+        for key, who, time, *state in database.scan(statement, objects.c.key)
+        if (who, time) not in shared
     )
-    return {key: (label, name) for key, label, name in found if label.text}
+    return {key: (label, who) for key, label, who in found if label.text}
 
 
 def restore_from(database: Database, backup: Database, who: str) -> LabelEdit:

@@ -79,6 +79,10 @@ def apply_run(database: Database, run: int, keys: Iterable[int]) -> None:
             put_rows(connection, applied_runs, [(key, run) for key in page])
 
 
+def is_any_applied(database: Database) -> bool:
+    return database.scalar(select(applied_runs.c.run).limit(1)) is not None
+
+
 def runs_in_catalogue(database: Database) -> list[int]:
     rows = database.scan(select(applied_runs.c.run).distinct(), applied_runs.c.object)
     return sorted({run for (run,) in rows})

@@ -11,7 +11,7 @@ from astroclf_core.domain.fits import POOR_FIT_CHI2
 from astroclf_core.domain.labels import Source, class_identity, folded
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.records import UNUSUAL
-from astroclf_core.store.classes import class_rows, heirs
+from astroclf_core.store.classes import class_rows, heirs, heirs_by_identity
 from astroclf_core.store.database import AnySelect, Database
 from astroclf_core.store.filters import DOUBT, filter_condition, number_term
 from astroclf_core.store.predictions import CATALOGUE
@@ -124,8 +124,13 @@ def _scan(database: Database, query: Query, *terms: ColumnElement[Any]) -> Itera
 
 
 def _statement(database: Database, query: Query, *terms: ColumnElement[Any]) -> AnySelect:
-    conditions = (_membership(database, query), filter_condition(database, query.where))
-    needs_more = query.where or query.queue not in _BY_LABEL or len(terms) > 1
+    # The audit sample stays whole: only then is a partly labelled one still random.
+    where = "" if query.is_blind and query.queue is Queue.AUDIT else query.where
+    conditions = [_membership(database, query), filter_condition(database, where)]
+    if query.is_blind and (where or query.queue is Queue.CLASS):
+        is_outside = objects.c.key.not_in(select(audit.c.object).correlate(None))
+        conditions.append(is_outside if where else is_outside | (objects.c.source == Source.AUDIT))
+    needs_more = where or query.queue not in _BY_LABEL or len(terms) > 1
     return select(*terms).select_from(CATALOGUE if needs_more else objects).where(*conditions)
 
 
@@ -161,7 +166,10 @@ def _membership(database: Database, query: Query) -> ColumnElement[bool]:
         case Queue.UNSURE | Queue.JUNK:
             return objects.c.class_id.is_(None) & (objects.c.flag == query.queue.value)
         case Queue.CLASS:
-            return objects.c.flag.is_(None) & (objects.c.class_id == _class_id(query.class_name))
+            today = heirs_by_identity(class_rows(database)).get(
+                class_identity(query.class_name or "")
+            )
+            return objects.c.flag.is_(None) & (objects.c.class_id == (today.id if today else 0))
         case Queue.CONFUSION:
             return _NOT_AUDIT & (
                 select(run_labels.c.object)

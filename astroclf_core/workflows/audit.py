@@ -1,18 +1,21 @@
 """The audit sample: a frozen random draw, labelled blind and never trained on."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from astroclf_core.domain.arrays import Bools
 from astroclf_core.domain.errors import ProjectError, SettingError
 from astroclf_core.domain.labels import Source
 from astroclf_core.evaluation.estimates import Estimate, Sample, allocation
 from astroclf_core.jobs import Job
 from astroclf_core.project import Project
-from astroclf_core.store import predictions, remarks
+from astroclf_core.store import predictions, remarks, runs
 from astroclf_core.workflows.diagnose import Judged, held_out_predictions, judged
 from astroclf_core.workflows.explore import explore
 from astroclf_core.workflows.predict import store_predictions
+from astroclf_core.workflows.regions import has_regions, region_numbers, shares_a_region
 
 USUAL_SIZE = 200
 
@@ -30,10 +33,12 @@ def draw_audit_sample(
     _, strata, sizes = np.unique(
         points.colourings["prediction"].place, return_inverse=True, return_counts=True
     )
+    is_open = _in_some_regions(project, points.keys.tolist(), size, rng)
+    counts = allocation(np.bincount(strata[is_open], minlength=len(sizes)), size)
     drawn = [
         (int(key), stratum, int(sizes[stratum]))
-        for stratum, count in enumerate(allocation(sizes, size))
-        for key in rng.choice(points.keys[strata == stratum], count, replace=False)
+        for stratum, count in enumerate(counts)
+        for key in rng.choice(points.keys[is_open & (strata == stratum)], count, replace=False)
     ]
     shuffled = [drawn[row] for row in rng.permutation(len(drawn))]
     remarks.freeze_audit_sample(
@@ -41,6 +46,18 @@ def draw_audit_sample(
         [remarks.Drawn(key, place, *rest) for place, (key, *rest) in enumerate(shuffled)],
     )
     return [key for key, _, _ in shuffled]
+
+
+def _in_some_regions(
+    project: Project, keys: list[int], size: int, rng: np.random.Generator
+) -> Bools:
+    """No run trains on a region that the sample touches, so it must leave most of them alone."""
+    if not has_regions(project):
+        return np.ones(len(keys), bool)
+    regions = region_numbers(project, keys)
+    order = rng.permutation(regions.max() + 1)
+    enough = np.searchsorted(np.bincount(regions)[order].cumsum(), size) + 1
+    return np.isin(regions, order[: max(enough, min(size, len(order) // 5))])
 
 
 def audit_predictions(
@@ -62,9 +79,13 @@ def audit_predictions(
     stored = predictions.predictions_of(project.database, found.id, keys)
     store_predictions(project, found, [key for key in keys if key not in stored], job or Job())
     stored = predictions.predictions_of(project.database, found.id, keys)
-    if seen := sum(bool(each.probabilities) and not each.is_held_out for each in stored.values()):
+    trained = runs.labels_of_run(project.database, found.id)
+    later = [key for key in keys if key not in trained]
+    seen = sum(bool(each.probabilities) and not each.is_held_out for each in stored.values())
+    if seen := seen or int(shares_a_region(project, later, list(trained)).sum()):
         raise ProjectError(
-            project.folder, f"run {found.id} trained on {seen} of the audit sample; train again"
+            project.folder,
+            f"run {found.id} trained on {seen} of the audit sample, or on their like; train again",
         )
     used = [key for key in keys if stored[key].probabilities]
     strata = np.array([drawn[key].stratum for key in used], int)
@@ -105,13 +126,13 @@ class Comparison(NamedTuple):
     broken: int
 
     def describe(self) -> str:
-        verdict = (
-            "better"
-            if self.gain.low > 0
-            else "worse"
-            if self.gain.high < 0
-            else "no different, within the noise"
-        )
+        from scipy.stats import binom
+
+        # The interval is too narrow where few objects change, so the sign test must agree.
+        is_clear = binom.cdf(min(self.fixed, self.broken), self.fixed + self.broken, 0.5) < 0.025
+        verdict = "no different, within the noise"
+        if is_clear and not self.gain.low <= 0 <= self.gain.high:
+            verdict = "better" if self.gain.value > 0 else "worse"
         return (
             f"Against run {self.runs[0]}, run {self.runs[1]} is {verdict}. "
             f"Accuracy changes by {self.gain}. "
@@ -122,13 +143,13 @@ class Comparison(NamedTuple):
 def compare_runs(
     project: Project, first: int, second: int, *, job: Job | None = None
 ) -> Comparison:
-    """On the audit sample if it has labels. Otherwise on what both held out under one label."""
-    audited = project.records([each.object for each in remarks.audit_sample(project.database)])
-    is_audit = any(each.label.source is Source.AUDIT and each.label.class_name for each in audited)
-    a, b = (
-        audit_predictions(project, run, job=job) if is_audit else held_out_predictions(project, run)
-        for run in (first, second)
-    )
+    """On the audit sample if it can judge both, or else on what both held out under one label."""
+    is_audit = False
+    with suppress(ProjectError):
+        a, b = (audit_predictions(project, run, job=job) for run in (first, second))
+        is_audit = bool(a.keys)
+    if not is_audit:
+        a, b = (held_out_predictions(project, run) for run in (first, second))
     _, own, theirs = np.intersect1d(a.keys, b.keys, return_indices=True)
     is_same = a.labels[own] == b.labels[theirs]
     a, b = a.take(own[is_same]), b.take(theirs[is_same])

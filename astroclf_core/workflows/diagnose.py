@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from astroclf_core.recipes.curve_columns import best_redshifts
 from astroclf_core.store import classes, predictions, queues, runs
 from astroclf_core.store.predictions import StoredPrediction
 from astroclf_core.workflows.project_objects import ProjectObjects
+from astroclf_core.workflows.regions import region_numbers
 
 _MOST_COMPARED = 5000
 _MOST_BINS, _LEAST_PER_BIN = 8, 25
@@ -53,7 +54,7 @@ class Judged:
         return np.asarray(self.predicted == self.targets)
 
     def take(self, rows: Ints) -> "Judged":
-        sample = Sample(self.sample.strata[rows], self.sample.stratum_sizes[rows])
+        sample = self.sample.take(rows)
         arrays = (self.targets[rows], self.probabilities[rows], self.redshifts[rows])
         return Judged(self.classes, [self.keys[row] for row in rows], *arrays, sample, self.basis)
 
@@ -64,16 +65,13 @@ class Judged:
         return self.sample.macro_f1(self.targets, self.predicted)
 
     def per_class(self) -> dict[str, dict[str, Estimate | None]]:
-        pairs = {
-            name: (self.targets == n, self.predicted == n) for n, name in enumerate(self.classes)
-        }
         return {
             name: {
-                "precision": self.sample.share(is_member, is_predicted),
-                "recall": self.sample.share(is_predicted, is_member),
-                "f1": self.sample.f1(is_member, is_predicted),
+                "precision": self.sample.share(self.targets == n, self.predicted == n),
+                "recall": self.sample.recall(self.targets, self.predicted, n),
+                "f1": self.sample.f1(self.targets, self.predicted, n),
             }
-            for name, (is_member, is_predicted) in pairs.items()
+            for n, name in enumerate(self.classes)
         }
 
     def reliability(self, name: str | None = None) -> Binned:
@@ -161,7 +159,7 @@ def judged(
         targets,
         probabilities,
         best_redshifts(ProjectObjects(project, keys)),
-        sample,
+        replace(sample, groups=region_numbers(project, keys)),
         basis,
     )
 

@@ -153,7 +153,7 @@ class _Intake:
     def _as_stored(
         self, found: list[FileSet], keys: list[int], stamps: dict[Path, FileStamp]
     ) -> list[FileSet]:
-        """Known files keep their objects, whatever they are called now, unless new ones join them."""
+        """Known files keep their objects, whatever their names now, unless new ones join them."""
         own = {part.path: each for each in self.stored_sets(keys) for part in each.parts}
         stamps |= self.stamps((path for path in own if path not in stamps), are_wanted=False)
         kept = []

@@ -17,7 +17,7 @@ from astroclf_core.formats.table import Table
 from astroclf_core.formats.tables import read_table
 from astroclf_core.jobs import Job, batches
 from astroclf_core.project import Project
-from astroclf_core.store import columns, labels, objects
+from astroclf_core.store import classes, columns, labels, objects
 from astroclf_core.store.objects import StoredObject
 from astroclf_core.workflows.matching import Candidates, IdIndex, match_positions
 
@@ -103,7 +103,7 @@ def join_table(
     others = [typed_column(table, name) for name in table.columns if name not in used]
     report.columns = [column.name for column, _ in others]
     given = (name for row in row_of.values() if (name := names[row]))
-    project.add_classes(sorted(dict.fromkeys(given), key=class_identity))
+    classes.add_classes(project.database, sorted(dict.fromkeys(given), key=class_identity))
     job.begin("Joining", len(row_of))
     for batch in batches(row_of.items(), _ROWS_PER_COMMIT):
         wanted = {key: Label(names[row], source=Source.TABLE) for key, row in batch if names[row]}

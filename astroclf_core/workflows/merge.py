@@ -59,21 +59,21 @@ class MergeReport:
 def merge_labels(project: Project, other: Path | str, reviewer: str | None = None) -> MergeReport:
     """`other` is a project, or a catalogue exported from one. Only people's labels are taken."""
     other = Path(other)
-    theirs = _of_project(other) if Project.exists(other) else _of_catalogue(other)
+    theirs = _of_project(other, project) if Project.exists(other) else _of_catalogue(other)
     keys = objects.keys_by_id(project.database, theirs)
     ours = {record.id: record for record in project.records(list(keys.values()))}
     if not ours:
-        raise FileError(other, "it holds no label that a person gave to an object of this project")
-    rows = classes.class_rows(project.database)
-    spelling = {
-        rows[class_id].identity: heir.name for class_id, heir in classes.heirs(rows).items()
-    }
+        raise FileError(
+            other, "it holds no new label that a person gave to an object of this project"
+        )
+    today = classes.heirs_by_identity(classes.class_rows(project.database))
+    spelling = {identity: heir.name for identity, heir in today.items()}
     known = set(remarks.conflicts_of(project.database, keys.values()))
     pairs: Counter[tuple[str, str]] = Counter()
     adopted: defaultdict[str, dict[int, Label]] = defaultdict(dict)
     conflicts = []
     for id_, record in ours.items():
-        (label, who), mine = theirs[id_], record.label
+        (label, who), mine = theirs[id_], record.blinded().label
         who, text = (
             reviewer or who,
             label.flag or spelling.get(class_identity(label.text), label.text),
@@ -104,9 +104,9 @@ def merge_labels(project: Project, other: Path | str, reviewer: str | None = Non
     )
 
 
-def _of_project(folder: Path) -> Theirs:
+def _of_project(folder: Path, ours: Project) -> Theirs:
     with Project.open(folder, back_up=False) as other:
-        given = labels.personal_labels(other.database)
+        given = labels.personal_labels(other.database, ours.database)
         return {record.id: given[record.key] for record in other.records(list(given))}
 
 

@@ -21,9 +21,10 @@ from astroclf_core.recipes.features import Features
 from astroclf_core.recipes.protocol import Recipe, Settings, Task
 from astroclf_core.recipes.registry import checked_settings, find_recipe, portraits
 from astroclf_core.review.likeness import Projection, duplicate_groups
-from astroclf_core.store import labels, queues
+from astroclf_core.store import classes, labels, queues, remarks
 from astroclf_core.workflows.ingest import refresh_changed
 from astroclf_core.workflows.project_objects import ProjectObjects
+from astroclf_core.workflows.regions import has_regions, shares_a_region
 from astroclf_core.workflows.space import COMPONENTS
 
 UNGROUPED = "none"
@@ -37,6 +38,8 @@ class Planned(NamedTuple):
     records: list[ObjectRecord]
     last_edit: int
     portraits: Features
+    class_ids: list[int]
+    """Fixed now, since classes may be merged or renamed while the run trains."""
 
 
 def plan_run(
@@ -58,28 +61,41 @@ def plan_run(
     check_split(split := split or chosen.default_split)
     if not 0 <= seed < 2**31 - 1000:
         raise SettingError(f"the seed must be from 0 to {2**31 - 1001}, not {seed}")
-    if not group and REGION_COLUMN in (each.name for each in project.columns):
+    if not group and has_regions(project):
         group = REGION_COLUMN
     plan = RunPlan(chosen.name, checked.model_dump(mode="json"), seed, split, where, group)
     last_edit = labels.last_edit(project.database)
-    records = project.records(queues.labelled_keys(project.database, where))
+    records = project.records(
+        _apart_from_audit(project, queues.labelled_keys(project.database, where))
+    )
     # In order of id, so that the order of import changes nothing.
     records = sorted((each for each in records if each.label.class_name), key=lambda each: each.id)
-    names, job = _classes(project, plan, records), job or Job()
+    ids, job = _classes(project, plan, records), job or Job()
+    names = list(ids)
     refresh_changed(project, [record.key for record in records], job)
     labelled = ProjectObjects(project, [record.key for record in records])
     seen = portraits(labelled, kind, job)
     targets = np.array([names.index(record.label.text) for record in records])
     task = _task(project, plan, labelled, targets, names, _near_duplicates(seen))
-    return Planned(plan, chosen, checked, task, records, last_edit, seen)
+    return Planned(plan, chosen, checked, task, records, last_edit, seen, list(ids.values()))
 
 
-def _classes(project: Project, plan: RunPlan, records: list[ObjectRecord]) -> list[str]:
+def _apart_from_audit(project: Project, keys: list[int]) -> list[int]:
+    """Without copies of the audit sample's objects, or other frames of their regions."""
+    if not (audited := [each.object for each in remarks.audit_sample(project.database)]):
+        return keys
+    own, theirs = (ProjectObjects(project, each).content_hashes for each in (keys, audited))
+    is_near = np.isin(own, theirs) | shares_a_region(project, keys, audited)
+    return [key for key, near in zip(keys, is_near, strict=True) if not near]
+
+
+def _classes(project: Project, plan: RunPlan, records: list[ObjectRecord]) -> dict[str, int]:
     counts = Counter(record.label.class_name for record in records)
-    names = [name for name in project.classes if counts[name]]
+    active = classes.active_classes(project.database)
+    names = {row.name: row.id for row in active if counts[row.name]}
     if len(names) < 2:
         among = " among the objects that pass the filter" if plan.where else ""
-        found = f"only '{names[0]}' has any" if names else "there are none"
+        found = f"only '{min(names)}' has any" if names else "there are none"
         raise ProjectError(project.folder, f"training needs labels in two classes; {found}{among}")
     return names
 

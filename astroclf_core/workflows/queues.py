@@ -24,7 +24,7 @@ _NEAREST_ON_THE_SKY = 50
 
 def review_queue(project: Project, query: Query, *, job: Job | None = None) -> list[int]:
     """The keys of any queue. The first time, some of them measure every object."""
-    job = job or Job()
+    job, query = job or Job(), replace(query, is_blind=True)
     if query.queue not in BY_FEATURES:
         return project.select(query)
     if query.queue is Queue.DUPLICATES:
@@ -34,7 +34,11 @@ def review_queue(project: Project, query: Query, *, job: Job | None = None) -> l
         return _most_useful(project, query.where, job)
     space = feature_space(project, job)
     examples = space.rows_of(list(query.keys))
-    rows = space.rows_of(project.select(Query(where=query.where))) if query.where else slice(None)
+    rows = (
+        space.rows_of(project.select(replace(query, queue=Queue.ALL)))
+        if query.where
+        else slice(None)
+    )
     if not len(examples):
         return []
     alike = space.keys[rows][

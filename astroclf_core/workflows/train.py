@@ -23,7 +23,7 @@ from astroclf_core.recipes.network_settings import NetworkSettings
 from astroclf_core.recipes.protocol import Output, Trained
 from astroclf_core.review.novelty import Novelty
 from astroclf_core.review.second_opinion import judge_labels
-from astroclf_core.store import classes, predictions, runs
+from astroclf_core.store import predictions, runs
 from astroclf_core.workflows.planning import Planned, plan_run
 from astroclf_core.workflows.predict import stored_predictions
 from astroclf_core.workflows.project_objects import ProjectObjects
@@ -155,7 +155,7 @@ def _carry_out(
     held_out = pool_folds(task.folds, trained.tested, len(keys))
     is_held_out = held_out.fold >= 0
     best = np.where(is_held_out[:, None], held_out.probabilities, seen.probabilities)
-    ids = list(classes.add_classes(project.database, task.classes).values())
+    ids = planned.class_ids
     stored = stored_predictions(
         keys, seen._replace(probabilities=best), novelty, ids, is_held_out.tolist()
     )

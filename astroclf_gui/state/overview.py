@@ -40,6 +40,7 @@ class Overview:
     is_pinned: bool
     corrections: int
     """Labels changed since the current run was trained."""
+    has_predictions: bool
 
     @classmethod
     def of(cls, project: Project) -> Self:
@@ -65,6 +66,7 @@ class Overview:
             current,
             project.pinned_run_id is not None,
             corrections,
+            project.has_predictions,
         )
 
     @property

@@ -141,7 +141,7 @@ class Workspace(QObject):
 
         def read() -> list[int] | None:
             if query.queue not in BY_FEATURES:
-                return project.select(query)
+                return project.select(replace(query, is_blind=True))
             from astroclf_core.workflows.space import is_measured
 
             return engine.review_queue(project, query) if is_measured(project) else None

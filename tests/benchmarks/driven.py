@@ -64,7 +64,7 @@ class DrivenWindow:
         return seconds
 
     def key_waits(self, key, count=60, during=None):
-        """The 95th percentile. With `during`, only while that job runs, and it is then cancelled."""
+        """The 95th percentile. With `during`, only while that job runs; it is then cancelled."""
         waits, jobs = [], self.window.jobs
         while len(waits) < count:
             if during and not jobs.is_busy:

@@ -16,7 +16,9 @@ from tests.samples import read_csv, write_text
 
 ORIGINALS, MOST_FILES = 1000, 100_000
 COPIED = {
-    "objects (key, id, name, content_hash)": "key + n, id || '-' || n, name || '-' || n, content_hash FROM objects",
+    "objects (key, id, name, content_hash)": (
+        "key + n, id || '-' || n, name || '-' || n, content_hash FROM objects"
+    ),
     "files": "object + n, path, hash, size, modified_ns, channel FROM files",
     "thumbnails": "object + n, jpeg FROM thumbnails",
     "cells": "column_id, object + n, number + n * 1e-7, text FROM cells",

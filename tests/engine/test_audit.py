@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score
 
 import astroclf_core as ac
 from astroclf_core import Query, Queue
@@ -67,6 +70,7 @@ def test_a_run_that_trained_on_the_sample_gives_no_audit(demo):
     audited(project)
     with pytest.raises(ac.AstroclfError, match="train again"):
         ac.audit_predictions(project)
+    assert "both runs held out" in ac.compare_runs(project, 1, 2).basis
 
 
 def test_scores_in_bins_of_numbers_or_of_text(demo):
@@ -101,3 +105,47 @@ def test_two_runs_compare_on_the_same_objects(demo):
     assert "run 2 is worse" in found.describe()
     audited(project)
     assert ac.compare_runs(project, 1, 2).gain.objects == 60
+
+
+def test_a_rare_class_hidden_in_a_large_stratum_does_not_fool_the_intervals():
+    rng = np.random.default_rng(0)
+    targets = rng.choice(4, 20_000, p=[0.7, 0.2, 0.08, 0.02])
+    is_found = rng.random(20_000) < np.array([0.995, 0.98, 0.95, 0.7])[targets]
+    predicted = np.where(is_found, targets, targets == 0)
+    sizes, covered = np.bincount(predicted), []
+    truths = f1_score(targets, predicted, average="macro"), is_found[targets == 3].mean()
+    for _ in range(150):
+        strata = enumerate(allocation(sizes, 200))
+        rows = np.hstack([rng.choice(np.flatnonzero(predicted == n), k, False) for n, k in strata])
+        sample = Sample(predicted[rows], sizes[predicted[rows]].astype(float))
+        pair = targets[rows], predicted[rows]
+        found = sample.macro_f1(*pair), sample.recall(*pair, 3)
+        covered.append([a.low <= truth <= a.high for a, truth in zip(found, truths, strict=True)])
+    assert np.mean(covered, axis=0).min() >= 0.9
+
+
+def test_objects_that_err_together_widen_the_interval():
+    is_right, alone = np.repeat(np.arange(20) > 1, 10), Sample.simple(200)
+    grouped = replace(alone, groups=np.repeat(np.arange(20), 10))
+    assert (
+        grouped.share(is_right, is_right >= 0).low < alone.share(is_right, is_right >= 0).low - 0.1
+    )
+
+
+def test_no_list_betrays_an_audit_object(demo):
+    project = demo()
+    keys = ac.draw_audit_sample(project, 60)
+    for query in (Query(Queue.CLASS, "spiral"), Query(where='predicted == "spiral"')):
+        assert set(project.select(query)) - set(ac.review_queue(project, query)) <= set(keys)
+        assert not set(keys) & set(ac.review_queue(project, query))
+    assert ac.review_queue(project, Query(Queue.AUDIT, where="p_spiral > 0.5")) == keys
+    assert not project.label(keys, None).changes
+
+
+def test_no_run_trains_on_a_region_of_the_audit_sample(demo):
+    project = demo("sunspots")
+    keys = audited(project, 30)
+    trained = labels_of_run(project.database, ac.retrain(project).id)
+    regions = [set(project.column("active_region", each).values()) for each in (keys, trained)]
+    assert not regions[0] & regions[1]
+    assert ac.audit_predictions(project).accuracy().objects == 30

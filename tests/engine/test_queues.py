@@ -72,7 +72,8 @@ def test_more_like_this_finds_its_class(demo):
     examples = tuple(key for key, name in truth.items() if name == "irregular")[:2]
     found = ac.review_queue(project, Query(Queue.SIMILAR, keys=examples))
     assert tuple(found[:2]) == examples
-    assert [truth[key] for key in found[2:10]].count("irregular") >= 6
+    by_chance = 8 * list(truth.values()).count("irregular") / len(truth)
+    assert [truth[key] for key in found[2:10]].count("irregular") >= 3 * by_chance
 
 
 def test_a_rotated_noisy_copy_is_a_near_duplicate_and_shares_a_fold(demo, tmp_path):

@@ -1,6 +1,7 @@
 """Working with others: merges, classes, notes, SAMP and the report."""
 
 import queue
+import shutil
 from html.parser import HTMLParser
 from urllib.request import url2pathname
 
@@ -11,6 +12,7 @@ from astropy.table import Table
 
 import astroclf_core as ac
 from astroclf_core import Query, Queue
+from astroclf_core.workflows import train as training
 from tests.samples import add_images, catalogue
 
 
@@ -80,6 +82,61 @@ def test_merged_classes_share_labels_and_probabilities_until_undone(demo):
     assert (catalogue(project), project.class_keys) == (before, keys)
     project.revert(redo)
     assert ac.retrain(project).classes == project.classes
+
+
+def test_a_merge_counts_only_what_was_done_after_the_copy(demo, tmp_path):
+    ours = demo()
+    ours.flag(range(1, 161), ac.Flag.UNSURE)
+    drawn = ac.draw_audit_sample(ours, 20)
+    own = min(set(range(1, 161)) - set(drawn))
+    with ac.Project.open(shutil.copytree(ours.folder, tmp_path / "copy")) as theirs:
+        theirs.label([*drawn, own], "elliptical")
+    report = ac.merge_labels(ours, tmp_path / "copy")
+    assert (report.adopted, report.pairs) == (20, {("unsure", "elliptical"): 1})
+    assert len(ac.audit_predictions(ours).keys) == 20
+
+
+def test_classes_may_be_merged_while_a_run_trains(demo, monkeypatch):
+    project, plan_run = demo(), training.plan_run
+
+    def plan_then_merge(*args, **choices):
+        planned = plan_run(*args, **choices)
+        project.merge_classes("elliptical", "spiral")
+        return planned
+
+    monkeypatch.setattr(training, "plan_run", plan_then_merge)
+    assert len(ac.retrain(project).classes) == 4
+    assert ac.predict(project).predicted == 160
+
+
+def test_an_old_name_can_be_given_again(demo, tmp_path):
+    project = demo()
+    project.merge_classes("spiral", "elliptical")
+    project.rename_class("elliptical", "spiral")
+    assert len(set(project.run().classes)) == 4
+    assert ac.predict(demo(), ac.export_model(project, tmp_path / "m.astroclf")).predicted == 160
+    project.label([1], "elliptical")
+    assert project.summary().classes["elliptical"] == 1
+
+
+def test_filters_and_lists_follow_renames_and_merges(demo):
+    project = demo()
+    project.merge_classes("elliptical", "spiral")
+    project.rename_class("spiral", "disc")
+    records = project.records(project.select())
+    predicted = [each.key for each in records if each.prediction.predicted == "disc"]
+    assert project.select(Query(where='predicted == "spiral"')) == predicted
+    assert project.count(Query(Queue.CLASS, "spiral")) == project.summary().classes["disc"]
+
+
+def test_a_redone_merge_takes_the_members_that_came_since(project):
+    first, second, third = add_images(project, "a", "b", "c")
+    project.label([first], "one")
+    project.label([second], "two")
+    undone = project.revert(project.merge_classes("one", "two"))
+    project.label([third], "one")
+    project.revert(undone)
+    assert project.summary().classes == {"two": 3}
 
 
 def test_keys_are_swapped_and_some_are_reserved(project):

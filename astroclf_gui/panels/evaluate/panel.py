@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
 from astroclf_core.domain.objects import Kind
-from astroclf_core.domain.runs import Evaluation, Run
+from astroclf_core.domain.runs import Evaluation, Run, RunStatus
 from astroclf_gui.panels.evaluate.age import AgePage
 from astroclf_gui.panels.evaluate.audit import AuditPage
 from astroclf_gui.panels.evaluate.compare import ComparePage
@@ -33,6 +33,7 @@ _PAGES: dict[type[Page], tuple[str, Callable[[Evaluation, Kind | None], object]]
     AgePage: ("Young objects", lambda scores, _: scores["by_age"]),
     PopulationsPage: ("Populations", lambda _, kind: kind is Kind.LIGHTCURVE),
 }
+_IMPORTED = "This model was trained elsewhere, so only the audit sample can score it here."
 
 
 class EvaluatePanel(QStackedWidget):
@@ -73,7 +74,7 @@ class EvaluatePanel(QStackedWidget):
         if not self.isVisible():
             return
         overview = self._workspace.overview
-        scored = [run for run in reversed(overview.runs.values()) if run.scores]
+        scored = [run for run in reversed(overview.runs.values()) if run.status is RunStatus.DONE]
         current = overview.current_run.id if overview.current_run else None
         if self._listed != (listed := ([(run.id, run.classes) for run in scored], current)):
             self._listed = listed
@@ -87,21 +88,26 @@ class EvaluatePanel(QStackedWidget):
         self._show_staleness()
 
     def _show_run(self) -> None:
-        run = self._run()
-        if run is None or (scores := run.scores) is None:
+        if (run := self._run()) is None:
             return
-        values = (figure(scores["accuracy"]), figure(scores["macro_f1"]), f"{scores['objects']:,}")
+        values, kind = ("–", "–", "0"), self._workspace.overview.summary.kind
+        if scores := run.scores:
+            values = (
+                figure(scores["accuracy"]),
+                figure(scores["macro_f1"]),
+                f"{scores['objects']:,}",
+            )
         for label, value in zip(self.headline.values(), values, strict=True):
             label.setText(value)
-        self._basis.setText(_basis(run, scores))
+        self._basis.setText(_basis(run, scores) if scores else _IMPORTED)
         for page_type, (title, suits) in _PAGES.items():
             if page_type not in self.pages:
                 self.pages[page_type] = page_type(self._workspace)
                 self.pages[page_type].setContentsMargins(0, 12, 0, 0)
                 self.tabs.addTab(self.pages[page_type], title)
-            page, is_wanted = (
-                self.pages[page_type],
-                bool(suits(scores, self._workspace.overview.summary.kind)),
+            page = self.pages[page_type]
+            is_wanted = (
+                bool(suits(scores, kind)) if scores else page_type in (AuditPage, ComparePage)
             )
             self.tabs.setTabVisible(self.tabs.indexOf(page), is_wanted)
             if is_wanted:

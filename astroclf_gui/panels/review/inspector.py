@@ -57,7 +57,8 @@ def _read_details(project: Project, key: int, look: Look, overlay: KernelName | 
     ]
     remarks = [("note", note)] if (note := project.note(key)) else []
     remarks += [(who, f"says {label}") for who, label in project.conflicts(key).items()]
-    return Details(record, project.values(key), history, content, remarks)
+    is_hidden = record.is_audit and not record.label.text
+    return Details(record, project.values(key), history, content, [] if is_hidden else remarks)
 
 
 class Inspector(QWidget):

@@ -107,6 +107,9 @@ class ReviewPanel(QStackedWidget):
         elif query.queue in MODEL_QUEUES and not overview.current_run:
             advice = "This queue needs a model. Label a few objects of each class, then train."
             self.empty.explain(icon, title, advice, self._actions["retrain"])
+        elif query.queue in MODEL_QUEUES and not overview.has_predictions:
+            advice = "This queue needs predictions. The model is trained, and has not made any yet."
+            self.empty.explain(icon, title, advice, self._actions["predict"])
         elif query.queue is Queue.AUDIT and not overview.queue_sizes[Queue.AUDIT]:
             self.empty.explain(icon, title, ABOUT_THE_AUDIT, self._actions["draw_audit"])
         elif query.where:
