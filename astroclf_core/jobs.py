@@ -174,7 +174,8 @@ def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterato
     if len(tasks) == 1:
         yield work(tasks[0])
         return
-    with threadpool_limits(1, user_api="blas"):
+    # scikit-learn swaps the process's warning filters, and from several threads may lose them.
+    with threadpool_limits(1, user_api="blas"), warnings.catch_warnings(record=True):
         yield from _in_parallel(single_threaded, tasks, prefer="threads")
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from astroclf_core.domain.arrays import Floats, Ints
 
@@ -28,7 +29,8 @@ class Projection(NamedTuple):
         centre, spread = sample.mean(axis=0).filled(0), sample.std(axis=0).filled(0)
         plain = cls(centre, (spread > 1e-4) / np.maximum(spread, 1e-4), np.empty(0))
         standard = plain._standardised(sample.filled(np.nan))
-        variances, directions = np.linalg.eigh(standard.T @ standard / len(standard))
+        with threadpool_limits(1):  # see `flat_map`
+            variances, directions = np.linalg.eigh(standard.T @ standard / len(standard))
         variances = variances[::-1][:components].clip(0.05)
         axes = directions[:, ::-1][:, :components] / variances**0.25
         return plain._replace(axes=(axes / np.mean(variances**0.5) ** 0.5).astype(np.float32))
@@ -85,7 +87,6 @@ def duplicate_groups(vectors: Floats) -> Ints:
 def flat_map(vectors: Floats) -> Floats:
     """(objects, 2): t-SNE of some landmarks, with every other object among its nearest three."""
     from sklearn.manifold import TSNE
-    from threadpoolctl import threadpool_limits
 
     landmarks = _evenly(vectors, _MAP_LANDMARKS)
     if len(landmarks) < 10 or not landmarks.std(axis=0).any():

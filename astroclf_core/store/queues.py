@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, select, true
+from sqlalchemy import ColumnElement, Integer, case, cast, func, select, true
 
 from astroclf_core.domain.errors import SettingError
 from astroclf_core.domain.fits import POOR_FIT_CHI2
@@ -21,20 +21,25 @@ from astroclf_core.store.tables import (
     classes,
     conflicts,
     doubts,
+    label_counts,
     objects,
     predictions,
     run_labels,
 )
+
+HUGE = 1e300
+"""JSON has no infinity."""
 
 _IS_UNLABELLED = objects.c.class_id.is_(None) & objects.c.flag.is_(None)
 _BY_LABEL = (Queue.ALL, Queue.UNLABELLED, Queue.UNSURE, Queue.JUNK, Queue.CLASS, Queue.CHOSEN)
 _NOT_AUDIT = audit.c.object.is_(None)
 _ARRIVED = select(arrivals.c.time).where(arrivals.c.object == objects.c.key).scalar_subquery()
 _RANKS: dict[Queue, ColumnElement[Any]] = {
-    Queue.LEAST_CERTAIN: predictions.c.margin,
+    # SQLite prints a whole number several times faster than a fraction.
+    Queue.LEAST_CERTAIN: cast(predictions.c.margin * 1e9, Integer),
     Queue.LIKELY_WRONG: -func.coalesce(DOUBT, predictions.c.confidence),
     Queue.OUTLIERS: -predictions.c.outlier,
-    Queue.POOR_FITS: -func.min(func.coalesce(predictions.c.reduced_chi2, 1e300), 1e300),
+    Queue.POOR_FITS: -func.min(func.coalesce(predictions.c.reduced_chi2, HUGE), HUGE),
     Queue.AUDIT: audit.c.place,
     Queue.NEW: -_ARRIVED,
 }
@@ -50,6 +55,10 @@ def matching_keys(database: Database, query: Query, most: int | None = None) -> 
         statement = _statement(database, query, objects.c.key)
         passing = {key for (key,) in database.rows_among(statement, objects.c.key, query.keys)}
         return [key for key in query.keys if key in passing][:most]
+    if query.queue is Queue.ALL and not query.where:
+        last = database.scalar(select(func.max(objects.c.key))) or 0
+        if last == database.scalar(select(func.sum(label_counts.c.count))):  # so there is no gap
+            return list(range(1, last + 1)[:most])
     keys: list[int] = []
     if (rank := _RANKS.get(query.queue)) is None:
         for (page,) in _pages(database, query, objects.c.key):
@@ -80,9 +89,11 @@ def labelled_keys(database: Database, where: str) -> list[int]:
 def numbers_of(
     database: Database, query: Query, expressions: Sequence[str]
 ) -> Iterator[list[list[Any]]]:
-    """Page by page: the keys, then each expression's values. A missing one is None."""
+    """Page by page: the keys, then each expression's values. None is missing, and HUGE infinite."""
     terms = (number_term(database, each) for each in expressions)
-    return _pages(database, query, objects.c.key, *(case((func.abs(t) < 1e300, t)) for t in terms))
+    return _pages(
+        database, query, objects.c.key, *(func.max(func.min(t, HUGE), -HUGE) for t in terms)
+    )
 
 
 def states_of(database: Database, query: Query, run: int | None) -> Iterator[list[list[Any]]]:

@@ -74,6 +74,7 @@ def numbers(project: Project, query: Query, *expressions: str) -> Floats:
         np.array(page, float) for page in queues.numbers_of(project.database, query, expressions)
     )
     table = np.hstack([np.empty((1 + len(expressions), 0)), *pages])
+    table[np.abs(table) >= queues.HUGE] = np.nan
     return table[:, np.argsort(table[0], kind="stable")]
 
 

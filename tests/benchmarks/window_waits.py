@@ -34,11 +34,11 @@ def opening_ratio(folder, settings):
     def fastest(script):
         line, environment = (
             [sys.executable, "-c", script, folder],
-            os.environ | {"XDG_CONFIG_HOME": settings},
+            os.environ | {"XDG_CONFIG_HOME": settings, "PYTHONDONTWRITEBYTECODE": ""},
         )
         return min(
             timed(subprocess.run, line, env=environment, check=True, capture_output=True)[0]
-            for _ in range(3)
+            for _ in range(5)
         )
 
     ours, imports = fastest(OPENING), fastest(IMPORTS)
@@ -66,11 +66,11 @@ def main(folder, more_files, settings):
     results["longest stall in those"] = f"{1e3 * driven.longest_stall:.0f} ms"
     results["key, 95th percentile"] = f"{1e3 * driven.key_waits('1'):.0f} ms"
     sizes = []
-    for count in (200, 5000 if len(workspace.listing) > 500_000 else 0):
+    for count in (200, *(5000, 5000) * (len(workspace.listing) > 500_000)):
         for _ in range(count):
             driven.press("1", pause=0)
         sizes.append(f"{resident_mb():.0f} MB")
-    results["memory, and after 5,000 keys"] = ", ".join(sizes if count else sizes[:1])
+    results["memory, and after each 5,000 keys"] = ", ".join(sizes)
     driven.switch(partial(workspace.show, Query()))
     for name, job in {
         "training": commands["retrain"].trigger,
