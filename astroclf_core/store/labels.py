@@ -253,7 +253,7 @@ def was_edited_within(database: Database, span: timedelta) -> bool:
 
 
 def changed_since(database: Database, edit: int) -> int:
-    """How many objects now have another class than they had at `edit`."""
+    """How many objects outside the audit sample have another class than they had at `edit`."""
     # With a lone min(), SQLite takes the other columns from the row that holds the minimum.
     first = (
         select(label_changes.c.object, label_changes.c.old_class_id, func.min(label_changes.c.edit))
@@ -265,6 +265,7 @@ def changed_since(database: Database, edit: int) -> int:
         select(func.count())
         .join_from(first, objects, objects.c.key == first.c.object)
         .where(objects.c.class_id.is_distinct_from(first.c.old_class_id))
+        .where(objects.c.key.not_in(select(audit.c.object)))
     )
     return int(database.scalar(differing))
 

@@ -107,10 +107,12 @@ def audit_predictions(
     basis = (
         f"{len(used):,} of the audit sample's {len(drawn):,} objects, labelled blind and "
         "reweighted to stand for "
-        f"{covered:,} of the {sum(populations.values()):,} that the project held at the draw. "
-        f"{len(drawn) - len(labels):,} are still to be labelled; "
-        f"{len(labels) - len(used):,} are unsure, junk or have no prediction."
+        f"{covered:,} of the {sum(populations.values()):,} that the project held at the draw."
     )
+    if waiting := len(drawn) - len(labels):
+        basis += f" {waiting:,} are still to be labelled."
+    if unused := len(labels) - len(used):
+        basis += f" {unused:,} are unsure, junk or have no prediction."
     names = [labels[key].text for key in used]
     return judged(project, found, used, names, stored, Sample(strata, sizes), basis)
 

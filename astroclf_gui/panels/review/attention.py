@@ -10,7 +10,7 @@ from astroclf_core.imaging.overlays import montage
 from astroclf_gui.bridge.loader import Loader
 from astroclf_gui.state.workspace import Workspace
 from astroclf_gui.widgets.image_view import ImageView, Rendering
-from astroclf_gui.widgets.parts import ElidedText, row
+from astroclf_gui.widgets.parts import ElidedText, row, text
 
 if TYPE_CHECKING:
     from astroclf_core.workflows.explain import Explainer, Explanation
@@ -32,7 +32,7 @@ class Attention(QWidget):
         self.layer.setToolTip("The layer")
         self.layer.setMaximumWidth(220)
         self.layer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.setLayout(row(self.layer, self.note))
+        self.setLayout(row(text("Layer", "muted"), self.layer, self.note))
         self.layer.activated.connect(self.changed)
         self._loader.failed.connect(lambda failure: self.note.setText(failure.message))
         self.hide()

@@ -79,7 +79,7 @@ class ReviewPanel(QStackedWidget):
         self.setCurrentWidget(self._splitter if len(listing) else self.empty)
         if was_empty and len(listing) and self.isVisible():
             self.grid.setFocus()
-        self._explain_emptiness()
+        self._show_overview()
 
     def _show_selection(self) -> None:
         place = self._workspace.listing.place
@@ -94,7 +94,8 @@ class ReviewPanel(QStackedWidget):
             overview.classes, 0.72 if overview.summary.kind is Kind.LIGHTCURVE else 1
         )
         hints = ["Digits label" if overview.classes else "L names a class"]
-        hints += ["Enter accepts the prediction"] if overview.current_run else []
+        if overview.current_run and self._workspace.listing.place.query.queue is not Queue.AUDIT:
+            hints.append("Enter accepts the prediction")
         self._hint.setText(" · ".join([*hints, "U unsure", "J junk", "? all keys"]))
         self._explain_emptiness()
 

@@ -32,7 +32,7 @@ _RUN_COLUMNS = (
     "Run",
     "Recipe",
     "Status",
-    "Changed settings",
+    "Settings",
     "Labels",
     "Accuracy",
     "Macro-F1",
@@ -53,6 +53,7 @@ class TrainPanel(QStackedWidget):
         self.preview = button("Preview input", self._preview)
         self.runs = PlainTable(_RUN_COLUMNS, first_figure=4)
         self.runs.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.runs.setMinimumHeight(160)
         self.about_run = text(role="muted", wrap=True)
         self.curves = LearningCurves()
         self.apply = button("Predict with this run", self._apply)
@@ -105,7 +106,7 @@ class TrainPanel(QStackedWidget):
         runs = list(reversed(overview.runs.values()))
         is_same_list, self._runs = len(runs) == len(self._runs), runs
         self.runs.fill([self._cells(run) for run in runs])
-        self.runs.setColumnWidth(3, min(self.runs.columnWidth(3), 160))
+        self.runs.setColumnWidth(3, min(self.runs.columnWidth(3), 90))
         if runs and not is_same_list:
             self.runs.selectRow(0)
         self._show_selected_run()

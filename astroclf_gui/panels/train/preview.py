@@ -12,7 +12,8 @@ from astroclf_gui.bridge.loader import Loader
 from astroclf_gui.widgets.parts import STRETCH, button, column, row, text
 from astroclf_gui.widgets.theme import theme
 
-_SIDE = 150
+_SIDE = 130
+_WINDOW = 860, 520
 
 
 class InputPreview(QDialog):
@@ -25,7 +26,7 @@ class InputPreview(QDialog):
         self.setLayout(
             column(self._grid, self.message, row(STRETCH, button("Close", self.reject)), margin=16)
         )
-        self.setMinimumWidth(420)
+        self.resize(*_WINDOW)  # before the pictures come, so that it is centred at its real size
         loader = Loader(self)
         loader.failed.connect(lambda failure: self.message.setText(failure.message))
         loader.request(
@@ -51,4 +52,5 @@ class InputPreview(QDialog):
                     Qt.TransformationMode.SmoothTransformation,
                 )
                 self.pictures.append(QLabel(pixmap=QPixmap.fromImage(scaled.copy())))
+                self.pictures[-1].setMinimumSize(scaled.size())
                 self._grid.addWidget(self.pictures[-1], line, place)
