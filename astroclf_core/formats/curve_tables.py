@@ -1,8 +1,8 @@
 """Light curves from any table: one object or many, in fluxes or in magnitudes."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from astroclf_core.formats.fluxes import (
     microjansky,
     to_ab,
 )
+from astroclf_core.formats.limits import check_point_count
 from astroclf_core.formats.table import Table
 from astroclf_core.formats.transients import Keywords
 
@@ -157,7 +158,7 @@ class _Reader:
         return to_ab(self.table.path, self.texts("system"), self.texts("band"))
 
     def rows_by_object(self, rows: list[int]) -> dict[str | None, list[int]]:
-        if (name := self._id_column()) is None:
+        if (name := self.id_column()) is None:
             return {None: rows}
         found: dict[str | None, list[int]] = defaultdict(list)
         for row in rows:
@@ -166,7 +167,7 @@ class _Reader:
             found[id_].append(row)
         return found
 
-    def _id_column(self) -> str | None:
+    def id_column(self) -> str | None:
         if "id" in self.assigned:
             return self.find("id")
         columns = self.table.columns
@@ -182,6 +183,20 @@ class _Reader:
 
 def _plausible(magnitudes: Floats) -> Floats:
     return np.where(np.abs(magnitudes) < _FAINTEST_MAGNITUDE, magnitudes, np.nan)
+
+
+def point_counter(assigned: Mapping[str, str]) -> Callable[[Table], None]:
+    """Given a table's pages in turn, it refuses an overlong curve as soon as that shows."""
+    points: Counter[str] = Counter()
+
+    def count(page: Table) -> None:
+        reader = _Reader(page, assigned)
+        if reader.find("time") and (reader.find("flux_error") or reader.find("magnitude_error")):
+            name = reader.id_column()
+            points.update(page.columns[name] if name else {"": len(page)})
+            check_point_count(page.path, max(points.values()))
+
+    return count
 
 
 def curves_in(table: Table, assigned: Mapping[str, str]) -> list[CurveEntry]:

@@ -1,5 +1,6 @@
 """FITS images."""
 
+import io
 import re
 from contextlib import suppress
 from functools import partial
@@ -12,7 +13,12 @@ from astropy.io import fits
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.image import Image, band_order
 from astroclf_core.domain.objects import Position
-from astroclf_core.formats.limits import check_pixel_count, check_table_size
+from astroclf_core.formats.limits import (
+    MAX_UNPACKED_FITS_BYTES,
+    check_pixel_count,
+    check_table_size,
+)
+from astroclf_core.formats.names import is_packed, read_at_most
 from astroclf_core.formats.solar import values_in_header
 
 _SCIENCE_NAMES = ("SCI", "SCIENCE", "IMAGE", "FLUX", "DATA")
@@ -24,8 +30,15 @@ _NUMERIC_CARD = re.compile(r"(CRVAL|CRPIX|CDELT|CROTA)[12]|(CD|PC)[12]_[12]|EQUI
 _SKY_AXIS = re.compile(r"RA--|DEC-|[GES]LON|[GES]LAT")
 
 
+def open_fits(path: Path) -> fits.HDUList:
+    """Left to itself, astropy unpacks all of a compressed file before it gives the first header."""
+    if not is_packed(path):
+        return fits.open(path, memmap=False)
+    return fits.open(io.BytesIO(read_at_most(path, MAX_UNPACKED_FITS_BYTES)))
+
+
 def checked_units(path: Path, units: fits.HDUList) -> fits.HDUList:
-    """Each is checked before the next is sought, which in a compressed file means unpacking it."""
+    """Each is checked by its header, before any data are read."""
     for unit in units:
         if "EXTNAME" in unit.header:
             unit.header.cards["EXTNAME"].verify("silentfix+ignore")  # astropy itself reads it

@@ -8,6 +8,7 @@ from astroclf_core.domain.errors import FileError
 
 MAX_PIXELS = 150_000_000
 MAX_TEXT_BYTES = 512 * 2**20
+MAX_UNPACKED_FITS_BYTES = 1200 * 2**20
 MAX_ROWS = 10_000_000
 MAX_CELLS = 100_000_000
 MAX_POINTS_PER_CURVE = 1_000_000
@@ -23,7 +24,7 @@ def check_table_size(path: Path, rows: int, cells: int) -> None:
 
 
 def check_point_count(path: Path, points: int) -> None:
-    _check(path, points, MAX_POINTS_PER_CURVE, f"{points:,} points in one light curve")
+    _check(path, points, MAX_POINTS_PER_CURVE, f"a light curve of {points:,} points")
 
 
 def _check(path: Path, size: int, limit: int, what: str) -> None:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from astroclf_core.domain.errors import FileError
 from astroclf_core.formats.limits import MAX_ROWS, MAX_TEXT_BYTES, check_table_size
@@ -24,7 +25,8 @@ _FORMATS = {
     ".ecsv": Format.ECSV,
     **dict.fromkeys((".vot", ".votable", ".xml"), Format.VOTABLE),
 }
-_COMPRESSIONS = (".gz", ".bz2", ".fz")
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+_COMPRESSIONS = (*_UNPACKERS, ".fz")
 
 
 def split_name(name: str) -> tuple[str, Format | None]:
@@ -43,15 +45,25 @@ def _last_suffix(name: str) -> tuple[str, str]:
     return (stem, dot + suffix.lower()) if stem else (name, "")
 
 
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() in _UNPACKERS
+
+
+def read_at_most(path: Path, limit: int) -> bytes:
+    """The bytes of a file, unpacked if it is compressed."""
+    with _UNPACKERS.get(path.suffix.lower(), open)(path, "rb") as stream:
+        # Asking a plain file for the whole limit would set that much memory aside each time.
+        content: bytes = stream.read(
+            1 + (limit if is_packed(path) else min(path.stat().st_size, limit))
+        )
+    if len(content) > limit:
+        raise FileError(path, f"it holds more than the limit of {limit >> 20:,} MB")
+    return content
+
+
 def read_unpacked(path: Path) -> bytes:
     """The bytes of a text file, which may be compressed."""
-    opener = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower(), open)
-    with opener(path, "rb") as stream:  # type: ignore[operator]
-        # Asking a plain file for the whole limit would set that much memory aside each time.
-        most = min(path.stat().st_size, MAX_TEXT_BYTES) if opener is open else MAX_TEXT_BYTES
-        content: bytes = stream.read(most + 1)
-    if len(content) > MAX_TEXT_BYTES:
-        raise FileError(path, f"more than the limit of {MAX_TEXT_BYTES >> 20} MB of text")
+    content = read_at_most(path, MAX_TEXT_BYTES)
     if len(content) > MAX_ROWS:
         rows = max(map(content.count, (b"\n", b"\r")))
         check_table_size(path, rows, max(map(content.count, (b",", b";", b"\t", b"|"))))

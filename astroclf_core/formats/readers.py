@@ -8,7 +8,7 @@ from pathlib import Path
 from astroclf_core.domain.errors import FileError, NotALightCurve, SettingError, cause_of
 from astroclf_core.domain.image import Image
 from astroclf_core.domain.lightcurve import CurveEntry
-from astroclf_core.formats.curve_tables import ROLES, curves_in
+from astroclf_core.formats.curve_tables import ROLES, curves_in, point_counter
 from astroclf_core.formats.limits import check_point_count
 from astroclf_core.formats.names import Format, read_unpacked, split_name
 from astroclf_core.formats.pictures import read_picture
@@ -21,12 +21,10 @@ Columns = Mapping[str, str]
 
 
 def _read_fits(path: Path, columns: Columns) -> Content:
-    from astropy.io import fits  # slow to import
-
-    from astroclf_core.formats import fits_images, snana_fits
+    from astroclf_core.formats import fits_images, snana_fits  # astropy is slow to import
 
     # Archives break the standard in harmless ways, and astropy warns of each.
-    with warnings.catch_warnings(action="ignore"), fits.open(path, memmap=False) as units:
+    with warnings.catch_warnings(action="ignore"), fits_images.open_fits(path) as units:
         if image := fits_images.image_in(path, units):
             return image
         if len(units) < 2 or units[1].is_image:
@@ -45,7 +43,7 @@ def _read_text(path: Path, columns: Columns) -> Content:
 
 
 def _read_curve_table(path: Path, columns: Columns) -> Content:
-    return curves_in(read_table(path), columns)
+    return curves_in(read_table(path, point_counter(columns)), columns)
 
 
 _READERS: dict[Format | None, Callable[[Path, Columns], Content]] = {

@@ -9,6 +9,7 @@ from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
 from astroclf_core.formats.fluxes import FLUXCAL_ZERO_POINT, microjansky, to_ab
+from astroclf_core.formats.limits import MAX_POINTS_PER_CURVE, check_point_count
 from astroclf_core.formats.transients import Keywords
 
 _MICROJANSKY_PER_FLUXCAL = microjansky(FLUXCAL_ZERO_POINT)
@@ -25,6 +26,8 @@ def parse_snana(path: Path, text: str) -> CurveEntry | None:
     if varlist is None:
         return None
     body = text[varlist.end() :]
+    if len(body) > MAX_POINTS_PER_CURVE:
+        check_point_count(path, body.upper().count("OBS:"))
     if _VARLIST.search(body):
         raise FileError(path, "has several VARLIST lines; give each light curve its own file")
     # Some brokers write every keyword as a comment. A live keyword outranks such a one.

@@ -9,7 +9,7 @@ from astropy.io import fits
 
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
-from astroclf_core.formats.fits_images import checked_units
+from astroclf_core.formats.fits_images import checked_units, open_fits
 from astroclf_core.formats.fluxes import FLUXCAL_ZERO_POINT, microjansky
 from astroclf_core.formats.transients import Keywords
 
@@ -26,7 +26,7 @@ def is_phot(table: Any) -> bool:
 
 def read_snana_pair(path: Path, units: fits.HDUList) -> list[CurveEntry]:
     head, survey = units[1].data, str(units[0].header.get("SURVEY", ""))
-    with fits.open(partner := _partner(path), memmap=False) as others:
+    with open_fits(partner := _partner(path)) as others:
         points = checked_units(partner, others)[1].data
     bands = np.char.strip(points["BAND" if "BAND" in points.names else "FLT"])
     scale = microjansky(FLUXCAL_ZERO_POINT)

@@ -4,26 +4,29 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from astroclf_core.domain.errors import FileError
 from astroclf_core.formats.aliases import count_known
 from astroclf_core.formats.table import Table
+from astroclf_core.jobs import batches
 
 # Where two fit equally well the first wins: commas and spaces also turn up inside cells.
 _SEPARATORS = ("\t", ";", "|", ",", " ")
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _PAGE_ROWS = 200, 20_000
 _COMMENT_MARKS = ("#", "@")
 _RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
 _KEYWORD = re.compile(r"^(?:#\s*(\w+)\s*[:=]|@(\w+))[ \t]*(.*?)[,;\t ]*$", re.MULTILINE)
 _GUARDED_FORMULA = re.compile(r"'+[=+\-@]")
 
 Row = tuple[int, list[str]]
+OnPage = Callable[[Table], None]
 
 
-def parse_table(path: Path, text: str) -> Table:
+def parse_table(path: Path, text: str, on_page: OnPage | None = None) -> Table:
+    """`on_page` sees a long table piece by piece, and so can refuse it before it fills memory."""
     if "\0" in text:
         raise FileError(path, "not UTF-8 text; save it as CSV UTF-8")
     samples = {mark: _sample(text, mark) for mark in _SEPARATORS if mark == "\t" or mark in text}
@@ -31,28 +34,38 @@ def parse_table(path: Path, text: str) -> Table:
     if not _regularity(samples[separator]):
         separator = "\t"  # one column, whose cells may hold spaces
     header_line, header = _header(path, samples[separator], separator)
+    body = (
+        (line, cells)
+        for line, cells in _rows(text, separator, strict=text.count('"') % 2 == 1)
+        if line > header_line and cells != header and (cells[0][:1] == "@" or not _is_remark(cells))
+    )
+    lines: list[int] = []
+    columns: list[list[str]] = [[] for _ in header]
     try:
-        body = [
-            (line, cells)
-            for line, cells in _rows(text, separator, strict=text.count('"') % 2 == 1)
-            if line > header_line
-            and cells != header
-            and (cells[0][:1] == "@" or not _is_remark(cells))
-        ]
+        for page in batches(body, _PAGE_ROWS):
+            parts = _columns_of(path, page, len(header), is_spaced=separator == " ")
+            lines += [line for line, _ in page]
+            for column, part in zip(columns, parts, strict=True):
+                column += part
+            if on_page and len(lines) >= _PAGE_ROWS:
+                on_page(Table(path, _named(header, parts), lines[-len(page) :]))
     except csv.Error as error:
         raise FileError(path, f"a quotation mark is left open or misplaced ({error})") from error
-    for line, cells in body:
-        if len(cells) != len(header):
-            if any(cells[len(header) :]) or separator == " ":
-                counts = f"{len(cells)} values, but the header has {len(header)} names"
-                raise FileError(path, f"line {line} has {counts}")
-            cells[:] = (cells + [""] * len(header))[: len(header)]
-    columns = [list(column) for column in zip(*(cells for _, cells in body), strict=True)]
     if "'" in text:  # undo the apostrophe that keeps a formula as text in a spreadsheet
         columns = [[_unguarded(cell) for cell in column] for column in columns]
     above = "\n".join(text[: 2**20].splitlines()[: header_line - 1])
     keywords = {key or bare: value for key, bare, value in _KEYWORD.findall(above)}
-    return Table(path, _named(header, columns), [line for line, _ in body], {}, separator, keywords)
+    return Table(path, _named(header, columns), lines, {}, separator, keywords)
+
+
+def _columns_of(path: Path, rows: list[Row], width: int, is_spaced: bool) -> list[list[str]]:
+    for line, cells in rows:
+        if len(cells) != width:
+            if any(cells[width:]) or is_spaced:
+                counts = f"{len(cells)} values, but the header has {width} names"
+                raise FileError(path, f"line {line} has {counts}")
+            cells[:] = (cells + [""] * width)[:width]
+    return [list(column) for column in zip(*(cells for _, cells in rows), strict=True)]
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
@@ -132,7 +145,7 @@ def _unguarded(cell: str) -> str:
 def _named(header: list[str], columns: list[list[str]]) -> dict[str, list[str]]:
     named: dict[str, list[str]] = {}
     for number, name in enumerate(header):
-        cells = columns[number] if columns else []
+        cells = columns[number]
         if name or any(cells):
             name = " ".join(_unguarded(name).split()) or f"column {number + 1}"
             named[f"{name} ({number + 1})" if name in named else name] = cells

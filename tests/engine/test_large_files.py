@@ -165,3 +165,18 @@ def test_cutouts_of_another_catalogue_with_the_same_ids_leave_the_first_alone(pr
         (each.label.text, round(each.position.dec, 4)) for each in project.records(project.select())
     ]
     assert found == [("first", 0), ("second", 0.003)]
+
+
+def test_a_fits_file_is_unpacked_no_further_than_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("astroclf_core.formats.fits_images.MAX_UNPACKED_FITS_BYTES", 2**20)
+    fits.writeto(tmp_path / "a.fits.gz", np.zeros((600, 600), "f4"))
+    with pytest.raises(ac.AstroclfError, match="limit of 1 MB"):
+        ac.inspect_file(tmp_path / "a.fits.gz")
+
+
+def test_an_overlong_curve_is_refused_before_its_table_ends(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_POINTS_PER_CURVE", 15_000)
+    rows = "a,59000,g,1,0.1\nb,59000,g,1,0.1\n" * 50_000
+    (tmp_path / "a.csv").write_text(f"id,mjd,band,flux,fluxerr\n{rows}")
+    with pytest.raises(ac.AstroclfError, match="curve of 20,000 points"):
+        ac.inspect_file(tmp_path / "a.csv")
