@@ -69,7 +69,18 @@ def calibrate(held_out: Floats, targets: Ints, objects: int, population: Floats)
     for _ in range(100):
         counts = Calibration(sharpness, weights).apply(population).sum(axis=0)
         weights = (counts / trained + _PSEUDO_OBJECTS) / (len(population) + _PSEUDO_OBJECTS)
-    return Calibration(sharpness, weights)
+    return Calibration(sharpness, weights ** _trust_in_shares(held_out, population))
+
+
+def _trust_in_shares(held_out: Floats, population: Floats) -> float:
+    """From 1 down to 0, as the labelled objects get harder to classify than the rest.
+
+    Queues pick close calls, which skews the class shares and leaves each object's odds alone.
+    """
+    if not len(population):
+        return 1.0
+    labelled, rest = (1 - each.max(axis=1).mean() for each in (held_out, population))
+    return float(np.interp(rest / max(labelled, _SMALLEST), (0.5, 0.8), (0, 1)))
 
 
 def calibration_error(is_member: Bools, probability: Floats, bins: int = 10) -> float:

@@ -74,7 +74,7 @@ def useful(name, project, truth):
 
     header(f"{name}, seed", "1,000 random", "450 random", "450 most useful")
     results = []
-    for seed in range(5):
+    for seed in SEEDS:
         shuffled = np.random.default_rng(seed).permutation(list(truth)).tolist()
         tested, pool, scores = shuffled[: len(truth) // 3], shuffled[len(truth) // 3 :], []
         table = project.folder / "pool.csv"
@@ -130,6 +130,7 @@ def audit(name, project, truth):
 
 
 REVIEWS = 100
+SEEDS = range(5)
 
 if __name__ == "__main__":
     with scratch() as scratch_folder:

@@ -166,3 +166,12 @@ def test_held_out_predictions_agree_with_the_runs_scores(demo):
     assert is_called[held_out.of_class("ia")[0]].mean() == pytest.approx(ia["recall"])
     groups = ac.compare_populations(project)
     assert groups["labelled"].size + len(groups["unlabelled"].redshifts) == 160
+
+
+def test_labels_picked_as_close_calls_are_not_taken_for_other_class_shares():
+    rng = np.random.default_rng(0)
+    odds = np.exp(rng.normal(-4, 3, 4000))
+    population = np.column_stack([1 / (1 + odds), odds / (1 + odds)])
+    close = population[np.argsort(population.max(axis=1))[:400]]
+    targets = (rng.random(400) < close[:, 1]).astype(int)
+    assert calibrate(close, targets, 400, population).weights == pytest.approx(1)
