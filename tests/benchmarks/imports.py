@@ -7,7 +7,7 @@ import numpy as np
 import PIL.Image
 import sncosmo
 from astropy.io import fits
-from astropy.visualization import simple_norm
+from astropy.visualization import AsinhStretch, PercentileInterval
 from astropy.wcs import WCS
 
 from tests.benchmarks.common import data, header, imported, row, scratch, timed
@@ -31,7 +31,7 @@ def read_picture(path):
 def read_fits(path):
     pixels, cards = fits.getdata(path, header=True)
     WCS(cards).celestial.pixel_to_world(pixels.shape[-1] / 2, pixels.shape[-2] / 2).icrs  # noqa: B018
-    levels = simple_norm(pixels, "asinh", percent=99.8, clip=True)(pixels)
+    levels = (AsinhStretch() + PercentileInterval(99.8))(pixels)
     picture_thumbnail(PIL.Image.fromarray((255 * np.asarray(levels)).astype("u1")))
 
 
