@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -245,11 +245,6 @@ def count_sources(database: Database) -> Counter[str]:
 
 def last_edit(database: Database) -> int:
     return database.scalar(select(func.max(edits.c.id))) or 0
-
-
-def was_edited_within(database: Database, span: timedelta) -> bool:
-    newest = database.scalar(select(edits.c.time).order_by(edits.c.id.desc()).limit(1))
-    return bool(newest) and datetime.now(UTC) - datetime.fromisoformat(newest) < span
 
 
 def changed_since(database: Database, edit: int) -> int:

@@ -4,9 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import timedelta
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -27,7 +25,6 @@ LabelsFrom = Literal["folders", "header"]
 _FILES_AT_ONCE = 25_000
 _FILES_PER_TASK = 64
 _OBJECTS_PER_COMMIT = 1000
-_REVIEW_PAUSE = timedelta(seconds=10)
 
 
 def import_files(
@@ -169,8 +166,7 @@ class _Intake:
         return list(dict.fromkeys(kept))
 
     def take_in(self, sources: list[FileSet], stamps: dict[Path, FileStamp]) -> None:
-        waiting = self._read(sources)
-        while arrivals := list(islice(waiting, self._commit_size())):
+        for arrivals in batches(self._read(sources), _OBJECTS_PER_COMMIT):
             with self._project.database.writing() as connection:
                 kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
                 put_setting(connection, "kind", kind)
@@ -183,11 +179,6 @@ class _Intake:
                         arrival,
                     )
                 admission.store()
-
-    def _commit_size(self) -> int:
-        """A label must wait for the transaction under way, so those are short during a review."""
-        is_reviewed = labels.was_edited_within(self._project.database, _REVIEW_PAUSE)
-        return _FILES_PER_TASK if is_reviewed else _OBJECTS_PER_COMMIT
 
     def apply_labels(self) -> None:
         project, wanted = self._project, {}
