@@ -118,8 +118,7 @@ def _task(
 ) -> Task:
     memberships: list[list[Any]] = [labelled.content_hashes, duplicates]
     if plan.group != UNGROUPED:
-        known = {each.name for each in project.columns}
-        for name in filter(None, {plan.group, *known & {REGION_COLUMN}}):
+        for name in filter(None, {plan.group, REGION_COLUMN if has_regions(project) else None}):
             memberships.append(_values(project, name, labelled.keys))
     groups, times = joined_groups(*memberships), _times(project, labelled.keys)
     return Task(
