@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from astroclf_core.domain.errors import SettingError
+from astroclf_core.networks.winograd import FewerMultiplications
 
 
 class Hardware(NamedTuple):
@@ -23,6 +24,11 @@ class Hardware(NamedTuple):
     def mixed_precision(self) -> AbstractContextManager[object]:
         kind = "cuda" if self.device.type == "cuda" else "cpu"
         return torch.autocast(kind, self.half or torch.bfloat16, enabled=self.half is not None)
+
+    def for_training(self) -> AbstractContextManager[object]:
+        """The fastest arithmetic for a forward pass that a backward one follows."""
+        is_plain_cpu = self.device.type == "cpu" and self.half is None
+        return FewerMultiplications() if is_plain_cpu else self.mixed_precision()
 
     def place(self, network: nn.Module) -> nn.Module:
         network.to(self.device)

@@ -10,7 +10,7 @@ from torch import nn
 
 from astroclf_core import Cancelled, Job
 from astroclf_core.domain.errors import SettingError
-from astroclf_core.networks import training
+from astroclf_core.networks import training, winograd
 from astroclf_core.networks.augment import Augmentation, warp
 from astroclf_core.networks.devices import Hardware
 from astroclf_core.networks.explain import look_at
@@ -145,3 +145,31 @@ runpy.run_module("astroclf_core.networks.selfcheck", run_name="__main__")
     assert done.returncode == 0, done.stderr
     assert "differs from float32" in done.stdout
     assert done.stdout.count("×") == 3
+
+
+@pytest.mark.parametrize("side", [3, 5, 6, 7, 12])
+def test_fewer_multiplications_give_the_same_values_and_gradients(side, monkeypatch):
+    layer = seeded(lambda: nn.Conv2d(64, 80, 3, padding=1), 0)
+    pixels = torch.randn(32, 64, side, side, requires_grad=True)
+    pull, used, convolve = torch.randn(32, 80, side, side), [], winograd.convolve
+    monkeypatch.setattr(winograd, "convolve", lambda *each: used.append(1) or convolve(*each))
+    with CPU.for_training():
+        fast = layer(pixels)
+    plain = layer(pixels)
+    assert used == [1]
+    ours, theirs = (
+        (each, *torch.autograd.grad(each, (pixels, *layer.parameters()), pull))
+        for each in (fast, plain)
+    )
+    for own, expected in zip(ours, theirs, strict=True):
+        assert (own - expected).abs().max() < 1e-4 * expected.abs().max()
+
+
+@pytest.mark.parametrize(
+    "layout", [{"stride": 2}, {"padding": 0}, {"dilation": 2}, {"groups": 2}, {"padding": "same"}]
+)
+def test_other_convolutions_are_left_to_torch(layout):
+    layer, pixels = nn.Conv2d(128, 128, 3, **{"padding": 1} | layout), torch.randn(32, 128, 6, 6)
+    with CPU.for_training():
+        result = layer(pixels)
+    assert torch.equal(result, layer(pixels))
