@@ -1,9 +1,9 @@
 """A light curve in memory."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -43,7 +43,7 @@ class LightCurve:
     def from_columns(
         cls,
         mjd: ArrayLike,
-        band: ArrayLike,
+        band: Sequence[str] | NDArray[np.str_],
         flux: ArrayLike,
         error: ArrayLike,
         is_limit: ArrayLike = False,
@@ -51,7 +51,9 @@ class LightCurve:
         survey: str = "",
         is_calibrated: bool = True,
     ) -> Self:
-        names, codes = np.unique(np.asarray(band), return_inverse=True)
+        labels = band.tolist() if isinstance(band, np.ndarray) else band
+        names = {name: code for code, name in enumerate(sorted(set(labels)))}
+        codes = list(map(names.__getitem__, labels))
         points = np.empty(len(codes), POINT)
         with np.errstate(over="ignore"):  # too large for float32: infinite, hence unusable
             for name, values in zip(
@@ -59,7 +61,12 @@ class LightCurve:
             ):
                 points[name] = values
         order = np.lexsort((points["error"], points["flux"], points["band"], points["mjd"]))
-        return cls(points[order], tuple(names.tolist()), survey, is_calibrated)
+        return cls(points[order], tuple(map(str, names)), survey, is_calibrated)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers send thousands of these, and pickling the points' dtype is most of the cost."""
+        rest = self.bands, self.survey, self.is_calibrated, self.masked
+        return _unpickled, (self.points.tobytes(), *rest)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -132,6 +139,10 @@ class LightCurve:
 
     def epochs(self) -> list[Epoch]:
         return list(zip(self.mjd.round(5).tolist(), self.band.tolist(), strict=True))
+
+
+def _unpickled(points: bytes, *rest: Any) -> LightCurve:
+    return LightCurve(np.frombuffer(points, POINT), *rest)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,20 +57,19 @@ class Naming:
         return self._read_text(str(path))
 
     def _read_text(self, path: str) -> tuple[str, str] | None:
-        *folders, name = path.replace(os.sep, "/").split("/")
+        folder, _, name = path.replace(os.sep, "/").rpartition("/")
         stem, file_format = split_name(name)
         if self._is_off or file_format not in (Format.FITS, Format.PICTURE):
             return None
         if self._pattern:
-            match = self._pattern.fullmatch("/".join([*folders, stem]))
+            match = self._pattern.fullmatch(f"{folder}/{stem}")
             return match and (
                 match["id"],
                 _SOLAR_WORDS.get(match["channel"].lower(), match["channel"]),
             )
         if match := _SUFFIXED.fullmatch(stem):
             return match["id"], _SOLAR_WORDS.get(channel := match["channel"].lower(), channel)
-        nearest = (each.lower() for each in folders[:-3:-1])
-        return next(((stem, each) for each in nearest if each in SOLAR_CHANNELS), None)
+        return (stem, channel) if (channel := _solar_folder(folder)) else None
 
     def in_batches(self, paths: Sequence[str], size: int) -> Iterator[list[Path]]:
         """Of about that size, with each object's files in one batch."""
@@ -142,6 +142,12 @@ def class_folder(part: Part) -> str:
     words = re.split(r"[\W_]|bands?", part.path.parent.name.lower())
     names_channel = part.channel and part.channel.lower() in (_SOLAR_WORDS.get(w, w) for w in words)
     return (part.path.parent.parent if names_channel else part.path.parent).name.strip()
+
+
+@lru_cache(64)
+def _solar_folder(folder: str) -> str:
+    """The channel that a folder, or the one above it, is named after."""
+    return next((each for each in folder.lower().split("/")[:-3:-1] if each in SOLAR_CHANNELS), "")
 
 
 def _is_br(part: Part) -> bool:

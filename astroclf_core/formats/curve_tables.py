@@ -213,7 +213,7 @@ def curves_in(table: Table, assigned: Mapping[str, str]) -> list[CurveEntry]:
     surveys = reader.texts("survey", survey_of_columns(table.columns))
     entries = []
     for name, rows in reader.rows_by_object(np.flatnonzero(np.isfinite(mjd)).tolist()).items():
-        columns = (column[rows] for column in (mjd, band, flux, error, is_limit))
+        columns = mjd[rows], band[rows], flux[rows], error[rows], is_limit[rows]
         # Points from several surveys are told apart only by their band names.
         survey = (
             min(surveys[row] for row in rows) if len({surveys[row] for row in rows}) == 1 else ""

@@ -13,7 +13,9 @@ from astropy.nddata.utils import overlap_slices
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError, cause_of
 from astroclf_core.formats.atomic import replacing
-from astroclf_core.formats.fits_images import celestial_wcs, frame_of, keyword_in, science_unit
+from astroclf_core.formats.fits_images import science_unit
+from astroclf_core.formats.fits_keywords import keyword_in
+from astroclf_core.formats.fits_sky import celestial_wcs, frame_of
 
 _KEPT_CARDS = ("BUNIT", "BANDS", "FILTER", "BAND", "TELESCOP", "INSTRUME", "DATE-OBS")
 

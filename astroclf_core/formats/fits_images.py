@@ -2,17 +2,17 @@
 
 import io
 import re
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from astropy.io import fits
 
 from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.image import Image, band_order
-from astroclf_core.domain.objects import Position
+from astroclf_core.formats.fits_keywords import keyword_in
+from astroclf_core.formats.fits_sky import sky_of
 from astroclf_core.formats.limits import (
     MAX_UNPACKED_FITS_BYTES,
     check_pixel_count,
@@ -25,9 +25,6 @@ _SCIENCE_NAMES = ("SCI", "SCIENCE", "IMAGE", "FLUX", "DATA")
 _COMPANION_NAMES = ("ERR", "ERROR", "DQ", "MASK", "VAR", "VARIANCE", "IVAR", "WHT", "WEIGHT")
 _BYTES_A_CELL = 8
 _LABEL_KEYWORDS = ("LABEL", "CLASS")
-_UNITS = re.compile(r"(deg|arcsec|arcmin|rad).*")
-_NUMERIC_CARD = re.compile(r"(CRVAL|CRPIX|CDELT|CROTA)[12]|(CD|PC)[12]_[12]|EQUINOX")
-_SKY_AXIS = re.compile(r"RA--|DEC-|[GES]LON|[GES]LAT")
 
 
 def open_fits(path: Path) -> fits.HDUList:
@@ -58,12 +55,6 @@ def science_unit(units: fits.HDUList) -> Any:
     return min(images, key=_distance_from_science, default=None)
 
 
-def celestial_wcs(header: fits.Header) -> Any:
-    from astropy.wcs import WCS
-
-    return WCS(_mended(header), naxis=2)
-
-
 def image_in(path: Path, units: fits.HDUList) -> Image | None:
     if (unit := science_unit(checked_units(path, units))) is None:
         return None
@@ -80,7 +71,7 @@ def image_in(path: Path, units: fits.HDUList) -> Image | None:
         pixels[stored[:, ::-1] == blank + unit.header.get("BZERO", 0)] = np.nan
     pixels[np.isinf(pixels)] = np.nan
     headers = (unit.header, units[0].header)
-    bands, sky = _band_names(headers, len(pixels)), _sky_of(unit.header, height, width)
+    bands, sky = _band_names(headers, len(pixels)), sky_of(unit.header, height, width)
     order = band_order(bands)
     if sky.is_mirrored or order != sorted(order):
         pixels = np.ascontiguousarray(pixels[order, :, :: -1 if sky.is_mirrored else 1])
@@ -103,84 +94,9 @@ def _name(unit: Any) -> str:
     return (keyword_in((unit.header,), "EXTNAME") or "").upper()
 
 
-def keyword_in(headers: tuple[fits.Header, ...], *names: str) -> str | None:
-    for header in headers:
-        for name in names:
-            try:
-                value = header.get(name)
-            except fits.VerifyError:
-                continue
-            if isinstance(value, str | int) and str(value).strip():
-                return str(value).strip()
-    return None
-
-
 def _band_names(headers: tuple[fits.Header, ...], count: int) -> tuple[str, ...]:
     listed = keyword_in(headers, "BANDS", "FILTER", "BAND") or ""
     for names in (re.split(r"[,\s]+", listed), list(listed)):
         if listed and len(names) == count:
             return tuple(names)
     return tuple(str(number) for number in range(1, count + 1))
-
-
-def frame_of(wcs: Any) -> Any:
-    """astropy reads ecliptic and supergalactic axes as equatorial, or not at all."""
-    from astropy import coordinates
-    from astropy.wcs.utils import wcs_to_celestial_frame
-
-    if wcs.wcs.lngtyp == "ELON":
-        return coordinates.BarycentricMeanEcliptic()
-    return coordinates.Supergalactic() if wcs.wcs.lngtyp == "SLON" else wcs_to_celestial_frame(wcs)
-
-
-def sky_at(wcs: Any, x: float, y: float) -> Any:
-    from astropy.coordinates import SkyCoord
-
-    world = wcs.all_pix2world([[x, y]], 0)[0]
-    return SkyCoord(world[wcs.wcs.lng], world[wcs.wcs.lat], unit="deg", frame=frame_of(wcs)).icrs
-
-
-class _Sky(NamedTuple):
-    centre: Position | None = None
-    pixel_scale: float | None = None
-    is_mirrored: bool = False
-
-
-def _sky_of(header: fits.Header, height: int, width: int) -> _Sky:
-    if not _SKY_AXIS.match(keyword_in((header,), "CTYPE1") or ""):
-        return _Sky()
-    try:
-        wcs = celestial_wcs(header)
-        x, y = (width - 1) / 2, (height - 1) / 2
-        if wcs.wcs.radesys == "ICRS" and wcs.wcs.lngtyp == "RA":  # spares a slow SkyCoord
-            world = wcs.all_pix2world([[x, y]], 0)[0]
-            ra, dec = world[wcs.wcs.lng], world[wcs.wcs.lat]
-        else:
-            centre = sky_at(wcs, x, y)
-            ra, dec = centre.ra.degree, centre.dec.degree
-        area = float(np.linalg.det(wcs.pixel_scale_matrix[[wcs.wcs.lng, wcs.wcs.lat]]))
-    except (ValueError, KeyError, MemoryError, fits.VerifyError):
-        return _Sky()  # the pixels are still good; wcslib reports bad distortions as MemoryError
-    if not np.isfinite(ra + dec + area):
-        return _Sky()
-    # On the sky, longitude grows to the left when latitude grows upwards.
-    return _Sky(Position(float(ra) % 360, float(dec)), 3600 * abs(area) ** 0.5, area > 0)
-
-
-def _mended(header: fits.Header) -> fits.Header:
-    """With numbers unquoted and units spelt as the standard has them."""
-    trimmed = header.copy()
-    # Distortion tables live in other extensions, and move the centre by less than a pixel.
-    for keyword in ("CPDIS1", "CPDIS2", "D2IMDIS1", "D2IMDIS2", "AXISCORR"):
-        trimmed.remove(keyword, ignore_missing=True)
-    for axis in (1, 2):
-        trimmed[f"CUNIT{axis}"] = _UNITS.sub(
-            r"\1", (keyword_in((header,), f"CUNIT{axis}") or "deg").lower()
-        )
-    for name in filter(_NUMERIC_CARD.fullmatch, header):
-        with suppress(ValueError, fits.VerifyError):
-            if isinstance(header[name], str):
-                trimmed[name] = float(header[name])
-    if (keyword_in((header,), "RADESYS") or "").upper() == "J2000":
-        trimmed["RADESYS"] = "FK5"
-    return trimmed

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import os
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
@@ -51,11 +52,11 @@ def is_packed(path: Path) -> bool:
 
 def read_at_most(path: Path, limit: int) -> bytes:
     """The bytes of a file, unpacked if it is compressed."""
-    with _UNPACKERS.get(path.suffix.lower(), open)(path, "rb") as stream:
+    unpacker = _UNPACKERS.get(path.suffix.lower())
+    with (unpacker or open)(path, "rb") as stream:
         # Asking a plain file for the whole limit would set that much memory aside each time.
-        content: bytes = stream.read(
-            1 + (limit if is_packed(path) else min(path.stat().st_size, limit))
-        )
+        expected = limit if unpacker else min(os.fstat(stream.fileno()).st_size, limit)
+        content: bytes = stream.read(expected + 1)
     if len(content) > limit:
         raise FileError(path, f"it holds more than the limit of {limit >> 20:,} MB")
     return content

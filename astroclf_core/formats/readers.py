@@ -19,6 +19,8 @@ Content = Image | list[CurveEntry]
 Columns = Mapping[str, str]
 """For tables of photometry: the column that plays each role, where its name does not say."""
 
+_HASHED_AT_ONCE = 2**16
+
 
 def _read_fits(path: Path, columns: Columns) -> Content:
     from astroclf_core.formats import fits_images, snana_fits  # astropy is slow to import
@@ -71,13 +73,13 @@ def read_file(path: Path, columns: Columns | None = None) -> Content:
         if reader is None:
             raise FileError(path, "its name ends in no known format of image or light curve")
         content = reader(path, columns or {})
-        for entry in content if isinstance(content, list) else ():
-            check_point_count(path, len(entry.curve))
-        return content
     except FileError:
         raise
     except Exception as error:  # decoders raise every kind of exception on damaged files
         raise FileError(path, cause_of(error)) from error
+    for entry in content if isinstance(content, list) else ():
+        check_point_count(path, len(entry.curve))
+    return content
 
 
 def is_catalogue(path: Path) -> bool:
@@ -99,8 +101,12 @@ def read_image(path: Path) -> Image:
 
 
 def file_hash(path: Path) -> str:
+    digest = hashlib.sha256()
+    # `hashlib.file_digest` sets up a buffer that costs more than a small file's hash.
     try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+        with path.open("rb", buffering=0) as stream:
+            while chunk := stream.read(_HASHED_AT_ONCE):
+                digest.update(chunk)
     except OSError as error:
         raise FileError(path, cause_of(error)) from error
+    return digest.hexdigest()[:32]

@@ -33,7 +33,7 @@ def parse_snana(path: Path, text: str) -> CurveEntry | None:
     # Some brokers write every keyword as a comment. A live keyword outranks such a one.
     found = sorted(_KEYWORD.findall(text, 0, varlist.start()), key=lambda match: not match[0])
     keywords = Keywords({name: value for _, name, value in found})
-    rows = [row.split() for row in _OBSERVATION.findall(body)]
+    rows = _OBSERVATION.findall(body)
     if not rows:
         raise FileError(path, "has no OBS: rows")
     promised = keywords.number("nobs") or 0
@@ -43,26 +43,29 @@ def parse_snana(path: Path, text: str) -> CurveEntry | None:
     return keywords.entry(_photometry(path, names, rows, keywords))
 
 
-def _photometry(
-    path: Path, names: list[str], rows: list[list[str]], header: Keywords
-) -> LightCurve:
-    try:
-        columns = dict(zip(names, zip(*rows, strict=True), strict=True))
-    except ValueError:
-        number, row = next(pair for pair in enumerate(rows, 1) if len(pair[1]) != len(names))
-        counts = f"{len(row)} values, but VARLIST names {len(names)}"
-        raise FileError(path, f"OBS row {number} has {counts}") from None
+def _cells(path: Path, rows: list[str], width: int) -> list[str]:
+    """Row after row, with a `#` between them, which no row holds. One split is twice as fast."""
+    cells = " # ".join(rows).split()
+    if len(cells) + 1 != len(rows) * (width + 1) or set(cells[width :: width + 1]) - {"#"}:
+        lengths = enumerate((len(row.split()) for row in rows), start=1)
+        number, length = next(pair for pair in lengths if pair[1] != width)
+        raise FileError(path, f"OBS row {number} has {length} values, but VARLIST names {width}")
+    return cells
 
-    def column(*aliases: str) -> tuple[str, ...]:
+
+def _photometry(path: Path, names: list[str], rows: list[str], header: Keywords) -> LightCurve:
+    table = _cells(path, rows, len(names))
+
+    def column(*aliases: str) -> list[str]:
         for alias in aliases:
-            if alias in columns:
-                return columns[alias]
+            if alias in names:
+                return table[names.index(alias) :: len(names) + 1]
         raise FileError(path, f"VARLIST has no {' or '.join(aliases)} column")
 
     def numbers(name: str) -> Floats:
         cells = column(name)
         try:
-            return np.array(cells, float)
+            return np.fromiter(map(float, cells), float, len(cells))
         except ValueError:
             pass
         try:

@@ -18,13 +18,14 @@ _NO_VALUE = ("", "none", "null", "unknown", "nan")
 class Keywords:
     def __init__(self, values: Mapping[str, str]) -> None:
         self._values = {
-            plain_name(name): value.strip()
+            plain: text
             for name, value in values.items()
-            if value.strip().lower() not in _NO_VALUE and not name.upper().startswith("PRIVATE")
+            if (text := value.strip()).lower() not in _NO_VALUE
+            and not (plain := plain_name(name)).startswith("private")
         }
 
     def text(self, *names: str) -> str | None:
-        return next((self._values[name] for name in names if name in self._values), None)
+        return next(filter(None, map(self._values.get, names)), None)
 
     def number(self, *names: str, above: float = -math.inf) -> float | None:
         """The first of these that holds a number. A unit or an error may follow it."""

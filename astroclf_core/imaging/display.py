@@ -1,17 +1,14 @@
 """Images for the eye. Nothing here changes what a model is fed."""
 
-import io
 from enum import StrEnum
 
 import numpy as np
-import PIL.Image
 
 from astroclf_core.domain.arrays import Bytes, Floats
 from astroclf_core.domain.image import MAGNETOGRAM, Image
-from astroclf_core.imaging.sky import as_colour, shrunk, sky_and_noise
+from astroclf_core.imaging.sky import as_colour, sky_and_noise
 from astroclf_core.imaging.solar import STRONG_GAUSS, field_of, softened
 
-THUMBNAIL_SIDE = 128
 _SAMPLED_PIXELS = 250_000
 _POSITIVE, _NEGATIVE, _SUNLIGHT = np.array(
     [(190, 20, 30), (20, 80, 190), (255, 236, 200)], np.float32
@@ -67,25 +64,6 @@ def _diverging(values: Floats) -> Bytes:
     level = np.nan_to_num(values).clip(-1, 1)[..., None]
     colour = 255 + np.abs(level) * (np.where(level > 0, _POSITIVE, _NEGATIVE) - 255)
     return np.asarray(colour * np.isfinite(values)[..., None], np.uint8)
-
-
-def thumbnail(image: Image) -> bytes:
-    """A JPEG. The same stretch on fewer pixels is much faster, so it shrinks first."""
-    small = Image(shrunk(image.pixels, 2 * THUMBNAIL_SIDE), image.bands, image.is_stretched)
-    shown = render(small, natural_stretch(small))
-    if small.is_solar and len(small.bands) > 1:  # the spots, tinted by their field
-        shown = (shown * (render(small, Stretch.LINEAR, 0)[..., :1] / 400 + 0.36)).astype(np.uint8)
-    picture = PIL.Image.fromarray(shown)
-    if (scale := THUMBNAIL_SIDE / max(picture.size)) < 1:
-        width, height = (max(round(scale * each), 1) for each in picture.size)
-        picture = picture.resize((width, height), PIL.Image.Resampling.BILINEAR)
-    stream = io.BytesIO()
-    picture.save(stream, "JPEG", quality=88)
-    return stream.getvalue()
-
-
-def from_thumbnail(jpeg: bytes) -> Bytes:
-    return np.asarray(PIL.Image.open(io.BytesIO(jpeg), formats=("JPEG",)).convert("RGB"))
 
 
 def _stretched(planes: Floats, stretch: Stretch) -> Floats:

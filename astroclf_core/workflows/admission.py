@@ -17,7 +17,7 @@ from astroclf_core.formats.names import split_name
 from astroclf_core.project import Project
 from astroclf_core.store import bulk, columns, objects
 from astroclf_core.store.objects import StoredFile, StoredObject
-from astroclf_core.workflows.scan import Arrival
+from astroclf_core.workflows.arrivals import Arrival
 
 _SAME_TRANSIENT_ARCSECONDS = 5
 
@@ -167,8 +167,11 @@ class Admission:
             columns.put_column(connection, Column(name, _all_numbers(values)), values)
 
     def _recognise(self, arrival: Arrival, stamps: Sequence[FileStamp]) -> StoredObject | None:
+        names = _names(arrival)
+        if self._namesakes.keys().isdisjoint(names):
+            return None
         paths = {stamp.path for stamp in stamps}
-        for name in _names(arrival):
+        for name in names:
             for stored in self._namesakes[name].values():
                 if any(file.path in paths for file in self._files[stored.key]):
                     return stored
@@ -243,7 +246,9 @@ class Admission:
 
 def _names(arrival: Arrival) -> list[str]:
     """Its own, and those that its files had when they came alone."""
-    alone = (split_name(part.path.name)[0] for part in arrival.parts if part.channel)
+    if not arrival.parts[0].channel:
+        return [folded(arrival.name)]
+    alone = (split_name(part.path.name)[0] for part in arrival.parts)
     return [folded(name) for name in (arrival.name, *alone)]
 
 

@@ -18,12 +18,13 @@ from astroclf_core.project import Project
 from astroclf_core.store import labels, objects
 from astroclf_core.store.settings import put_setting, setting_in
 from astroclf_core.workflows.admission import Admission, FileStamp, ImportReport
-from astroclf_core.workflows.scan import Arrival, find_files, read_batch
+from astroclf_core.workflows.arrivals import Arrival, read_batch
+from astroclf_core.workflows.scan import find_files
 
 LabelsFrom = Literal["folders", "header"]
 
 _FILES_AT_ONCE = 25_000
-_FILES_PER_TASK = 64
+_FILES_PER_TASK = 96
 _OBJECTS_PER_COMMIT = 1000
 
 
@@ -85,12 +86,8 @@ class _Intake:
     def __init__(
         self, project: Project, job: Job, labels_from: LabelsFrom | None, columns: Columns
     ) -> None:
-        self._project, self._job, self._labels_from, self._columns = (
-            project,
-            job,
-            labels_from,
-            columns,
-        )
+        self._project, self._job = project, job
+        self._labels_from, self._columns = labels_from, columns
         self.report = ImportReport()
         self._offered: defaultdict[int, dict[str, tuple[str, Path]]] = defaultdict(dict)
         """For each object and class: the label as it is spelt, and a file that gives it."""
@@ -98,18 +95,18 @@ class _Intake:
             self._first_new_key = objects.next_key(connection)
 
     def stamps(self, files: Iterable[Path], *, are_wanted: bool = True) -> dict[Path, FileStamp]:
-        relative = cache(
-            lambda folder: self._project.relative(Path(folder))
-        )  # slow, and much the same
+        # Working out a relative path is slow, and most files share their folder.
+        relative = cache(lambda folder: self._project.relative(Path(folder)))
         stamps = {}
         for path in files:
             try:
                 status = path.stat()
             except OSError as error:
-                self.report.skipped += [FileError(path, cause_of(error))] * are_wanted
+                if are_wanted:
+                    self.report.skipped.append(FileError(path, cause_of(error)))
             else:
-                folder, name = os.path.split(path)
-                stored_path = f"{relative(folder)}/{name}".removeprefix("./")
+                folder, _, name = str(path).rpartition(os.sep)
+                stored_path = f"{relative(folder + os.sep)}/{name}".removeprefix("./")
                 stamps[path] = FileStamp(stored_path, status.st_size, status.st_mtime_ns)
         return stamps
 

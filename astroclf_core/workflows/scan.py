@@ -1,21 +1,12 @@
-"""Finding the files to import, and reading them. Reading runs in worker processes."""
+"""Finding the files to import."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from astroclf_core.domain.errors import FileError, cause_of
-from astroclf_core.domain.image import Image
-from astroclf_core.domain.lightcurve import CurveEntry, LightCurve
-from astroclf_core.domain.objects import CatalogueValue, Kind, Position
-from astroclf_core.formats.channels import FileSet, Part
-from astroclf_core.formats.joined import NotOneBand, read_parts
 from astroclf_core.formats.names import Format, split_name
-from astroclf_core.formats.readers import Columns, file_hash, read_file
-from astroclf_core.formats.solar import values_in_name
-from astroclf_core.imaging.display import thumbnail
 from astroclf_core.jobs import Job
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -29,28 +20,6 @@ _PROJECT_PARTS = (
     "backups",
     "weights",
 )
-
-
-class Arrival(NamedTuple):
-    """One object as its files give it."""
-
-    parts: tuple[Part, ...]
-    hashes: tuple[str, ...]
-    name: str
-    content: bytes | LightCurve
-    """An image's thumbnail, or the photometry."""
-    position: Position | None
-    header_label: str | None
-    values: dict[str, CatalogueValue]
-    is_named_inside: bool = False
-
-    @property
-    def path(self) -> Path:
-        return self.parts[0].path
-
-    @property
-    def kind(self) -> Kind:
-        return Kind.LIGHTCURVE if isinstance(self.content, LightCurve) else Kind.IMAGE
 
 
 def find_files(paths: Iterable[Path], job: Job) -> tuple[list[str], list[FileError]]:
@@ -101,53 +70,3 @@ def _walk(
             found.append(path)
         elif Path(path).resolve() not in seen:
             _walk(Path(path), found, problems, seen, job)
-
-
-def read_batch(columns: Columns, sources: Sequence[FileSet]) -> list[list[Arrival] | FileError]:
-    results: list[list[Arrival] | FileError] = []
-    for source in sources:
-        try:
-            results.append(_arrivals(source, columns))
-        except FileError as error:
-            results.append(error)
-    return results
-
-
-def _arrivals(source: FileSet, columns: Columns) -> list[Arrival]:
-    parts, path = source.parts, source.parts[0].path
-    try:
-        content = read_parts(parts) if source.name else read_file(path, columns)
-    except NotOneBand:
-        return [each for part in parts for each in _arrivals(FileSet((Part(part.path),)), columns)]
-    hashes, stem = (
-        tuple(file_hash(part.path) for part in parts),
-        source.name or split_name(path.name)[0],
-    )
-    if isinstance(content, Image):
-        values = {**content.values, **values_in_name(stem)}
-        return [
-            Arrival(
-                parts,
-                hashes,
-                stem,
-                thumbnail(content),
-                content.position,
-                content.header_label,
-                values,
-            )
-        ]
-
-    def arrival(entry: CurveEntry) -> Arrival:
-        name, values = entry.name or stem, dict(entry.values)
-        return Arrival(
-            parts,
-            hashes,
-            name,
-            entry.curve,
-            entry.position,
-            entry.header_label,
-            values,
-            bool(entry.name),
-        )
-
-    return list(map(arrival, content))

@@ -1,14 +1,17 @@
 import gzip
 
 import numpy as np
+import PIL.ExifTags
 import PIL.Image
 import pytest
 from astropy.io import fits
+from astropy.wcs import WCS
 
-from astroclf_core import AstroclfError, inspect_file
+from astroclf_core import AstroclfError, import_files, inspect_file
 from astroclf_core.formats.names import split_name
 from astroclf_core.formats.readers import read_image
 from astroclf_core.imaging.display import Stretch, render
+from astroclf_core.imaging.thumbnails import from_thumbnail, picture_thumbnail, thumbnail
 from tests.samples import blob, write_fits, write_png
 
 
@@ -101,3 +104,55 @@ def test_every_stretch_shows_the_object_brighter_than_the_sky(tmp_path, stretch,
 def test_an_image_with_nothing_in_it_can_be_shown(tmp_path, value):
     image = read_image(write_fits(tmp_path / "a.fits", np.full((8, 8), value, "f4")))
     assert not render(image, Stretch.ASINH).any()
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        {"RADESYS": "FK5", "EQUINOX": 2000.0},
+        {"RADESYS": "FK5", "EQUINOX": 1975.0},
+        {"RADECSYS": "FK4"},
+        {"EPOCH": 1950},
+        {"CROTA2": 30.0, "CRPIX1": -4e4},
+        {"CD1_1": 1e-05, "CD1_2": 2e-4, "CD2_1": 2e-4, "CD2_2": -1e-05, "CRPIX2": 900},
+        {"PC1_2": 0.3, "CRPIX2": 900, "LONPOLE": 170.0},
+        {"CTYPE1": "GLON-CAR", "CTYPE2": "GLAT-CAR", "CRVAL2": 0.0, "CRPIX2": 5000},
+        {"CTYPE1": "DEC--SIN", "CTYPE2": "RA---SIN", "CRVAL1": -20.0},
+        {"CTYPE1": "RA---NCP", "CTYPE2": "DEC--NCP", "CRPIX2": 9000},
+        {"CTYPE1": "RA---SIN", "CTYPE2": "DEC--SIN", "PV2_2": 0.5, "CRPIX2": 9000},
+        {"A_ORDER": 2, "B_ORDER": 2, "A_2_0": 1e-4, "CRPIX1": 900},
+        {"CUNIT1": "arcsec", "CUNIT2": "arcsec", "CRPIX1": 9000},
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_an_images_position_is_the_one_that_astropy_gives(tmp_path, cards):
+    path = write_fits(tmp_path / "a.fits", position=(150.0, 40.0))
+    with fits.open(path, "update") as units:
+        units[0].header.update(cards)
+    expected = WCS(fits.getheader(path)).pixel_to_world(15.5, 15.5).icrs
+    assert read_image(path).position == pytest.approx(
+        (expected.ra.degree, expected.dec.degree), abs=1e-8
+    )
+
+
+@pytest.mark.parametrize("size", [(60, 30), (600, 300)])
+@pytest.mark.parametrize(
+    ("name", "mode", "turn"),
+    [("a.jpg", "RGB", 1), ("a.jpg", "L", 6), ("a.jpg", "CMYK", 1), ("a.png", "RGBA", 8)],
+)
+def test_a_pictures_thumbnail_shows_what_its_pixels_do(tmp_path, size, name, mode, turn):
+    ramp = PIL.Image.linear_gradient("L")
+    picture = PIL.Image.merge("RGB", [ramp, ramp.rotate(90), ramp.rotate(180)]).resize(size)
+    (exif := PIL.Image.Exif())[PIL.ExifTags.Base.Orientation] = turn
+    picture.convert(mode).save(tmp_path / name, **({"exif": exif} if turn > 1 else {}))
+    quick, full = picture_thumbnail(tmp_path / name), thumbnail(read_image(tmp_path / name))
+    assert np.abs(from_thumbnail(quick).astype(int) - from_thumbnail(full)).mean() < 3
+
+
+@pytest.mark.parametrize("side", [64, 500])
+def test_a_jpeg_that_was_cut_short_is_not_imported(project, tmp_path, side):
+    path = write_png(tmp_path / "a.jpg", shape=(side, side))
+    path.write_bytes(path.read_bytes()[:-60])
+    report = import_files(project, path)
+    assert report.added == 0
+    assert "truncated" in str(report.skipped[0])

@@ -4,7 +4,7 @@ import pytest
 
 from astroclf_core import Project, import_files, join_table
 from astroclf_core.domain.objects import Kind
-from astroclf_core.workflows import scan
+from astroclf_core.workflows import arrivals
 from tests.samples import labels_of, snana_text, write_fits, write_png, write_text
 
 
@@ -37,8 +37,8 @@ def test_a_stray_plot_does_not_make_an_image_project(project, data):
 def test_importing_again_reads_only_what_is_new(project, data, monkeypatch):
     write_png(data / "a.png")
     import_files(project, data)
-    new, read, plain = write_png(data / "b.png", 1), [], scan.read_file
-    monkeypatch.setattr(scan, "read_file", lambda path, _: read.append(path) or plain(path))
+    new, read, plain = write_png(data / "b.png", 1), [], arrivals.file_hash
+    monkeypatch.setattr(arrivals, "file_hash", lambda path: read.append(path) or plain(path))
     report = import_files(project, data)
     assert (report.added, report.unchanged, read) == (1, 1, [new])
 

@@ -12,7 +12,7 @@ from astroclf_core.domain.image import Image
 from astroclf_core.domain.labels import HistoryEntry, Source
 from astroclf_core.domain.objects import REGION_COLUMN, CatalogueValue, Column, Kind
 from astroclf_core.domain.records import OK, UNUSUAL, ObjectRecord
-from astroclf_core.imaging.display import from_thumbnail
+from astroclf_core.imaging.thumbnails import from_thumbnail
 from astroclf_core.lightcurves.display import DrawnCurve, with_fit
 from astroclf_core.project import Project
 from astroclf_gui.bridge.loader import Loader
