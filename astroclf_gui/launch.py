@@ -7,6 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
+import astroclf_core as engine
 from astroclf_core.domain.errors import AstroclfError
 from astroclf_core.domain.imports import import_without
 
@@ -55,8 +56,10 @@ def _loads(library: str) -> bool:
 
 
 def show_window(folder: Path | None) -> None:
-    check_display()
     gc.disable()  # as it stays in the window; during imports it would find nothing, slowly
+    if folder is not None:  # a wrong path is the terminal's to report
+        engine.Project.open(folder, back_up=False).close()
+    check_display()
     import_without("pyqtgraph", "cuda")  # which comes with torch, and serves only OpenGL views
     from PySide6.QtWidgets import QApplication
 

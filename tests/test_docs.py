@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from astroclf_core.recipes.registry import RECIPES
-from astroclf_gui.__main__ import app
+from astroclf_gui.commands import app
 from tests.reference import DOCS, refreshed
 
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in DOCS.glob("*.md")}

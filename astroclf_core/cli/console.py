@@ -3,32 +3,40 @@
 import io
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from astroclf_core.domain.errors import AstroclfError, FileError, cause_of
 from astroclf_core.jobs import Job, Progress
 
+if TYPE_CHECKING:  # the window starts without it
+    import typer
 
-def run(app: typer.Typer, arguments: Sequence[str] | None = None) -> int:
-    """The exit status. A user's mistake prints one line, and no traceback."""
+
+def exit_status(command: Callable[[], object]) -> int:
+    """A user's mistake prints one line, and no traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # class names may be in any script
     try:
-        status = app(arguments, prog_name="astroclf", standalone_mode=False)
+        status = command()
     except AstroclfError as error:
         return _complain(str(error), 1)
     except OSError as error:
         return _complain(str(FileError(error.filename or "astroclf", cause_of(error))), 1)
+    return status if isinstance(status, int) else 0
+
+
+def run(app: "typer.Typer", arguments: Sequence[str] | None) -> object:
+    import typer
+
+    try:
+        return app(arguments, prog_name="astroclf", standalone_mode=False)
     except typer.Abort:
         return _complain("cancelled", 130)
     except typer.TyperException as error:
         return _complain(f"{error.format_message()} See --help.", 2)
-    return status if isinstance(status, int) else 0
 
 
 def _complain(message: str, status: int) -> int:
