@@ -19,10 +19,8 @@ def _work(folder, kind, seed, acknowledgements):
         keys, classes = project.select()[:160], project.classes
         acknowledgements.send(None)
         for step in range(10**6):
-            key, name = (
-                keys[(seed * 31 + step * 7) % len(keys)],
-                classes[(seed + step // 3) % len(classes)],
-            )
+            key = keys[(seed * 31 + step * 7) % len(keys)]
+            name = classes[(seed + step // 3) % len(classes)]
             acknowledgements.send((key, name, False))
             project.label([key], name)
             acknowledgements.send((key, name, True))

@@ -69,10 +69,8 @@ def train(
                 ([v, *_figures(run)] for v, run in zip(values, done, strict=True)),
             )
         else:
-            run, pinned = (
-                engine.train(project, recipe, settings, scheduler=scheduler, job=job, **choices),
-                project.pinned_run_id,
-            )
+            run = engine.train(project, recipe, settings, scheduler=scheduler, job=job, **choices)
+            pinned = project.pinned_run_id
             print(
                 run.describe() + (f" Run {pinned} is pinned, and stays current." if pinned else "")
             )

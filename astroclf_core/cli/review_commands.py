@@ -52,10 +52,8 @@ def audit(
             )
             return
         judged = engine.audit_predictions(project, model, job=job)
-    overall, per_class = (
-        {"accuracy": judged.accuracy(), "macro_f1": judged.macro_f1()},
-        judged.per_class(),
-    )
+    overall = {"accuracy": judged.accuracy(), "macro_f1": judged.macro_f1()}
+    per_class = judged.per_class()
     if as_json:
         print_json(
             {

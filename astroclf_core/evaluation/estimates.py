@@ -149,10 +149,8 @@ class Sample:
     def _variance(self, residuals: Floats) -> float:
         variance = 0.0
         for stratum in np.unique(self.strata):
-            own, size = (
-                residuals[self.strata == stratum],
-                self.stratum_sizes[self.strata == stratum][0],
-            )
+            own = residuals[self.strata == stratum]
+            size = self.stratum_sizes[self.strata == stratum][0]
             spread = own.var(ddof=1) if len(own) > 1 else own[0] ** 2
             variance += size * (size - len(own)) / len(own) * spread
         if self.groups is not None and 1 < (count := len(set(self.groups))) < len(residuals):

@@ -46,10 +46,8 @@ class Mosaic:
         pixels[..., small[0], small[1]] = self._unit.section[
             (slice(None),) * (pixels.ndim - 2) + large
         ]
-        wcs, corner = (
-            self._wcs.deepcopy(),
-            np.array([large[n].start - small[n].start for n in (1, 0)]),
-        )
+        wcs = self._wcs.deepcopy()
+        corner = np.array([large[n].start - small[n].start for n in (1, 0)])
         wcs.wcs.crpix -= corner
         if wcs.sip is not None:
             wcs.sip = type(wcs.sip)(

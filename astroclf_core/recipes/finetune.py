@@ -129,10 +129,8 @@ class Finetune(ImageNetworkRecipe):
         polar = Quick().train(task, QuickSettings(), job)
         opinions = _opinions(np.concatenate(trained.tested), np.concatenate(polar.tested))
         rows = np.concatenate([fold.test for fold in task.folds])
-        is_known, usual = (
-            ~np.isnan(opinions[0, :, 0]),
-            (1 - settings.polar_share, settings.polar_share),
-        )
+        is_known = ~np.isnan(opinions[0, :, 0])
+        usual = (1 - settings.polar_share, settings.polar_share)
 
         def fitted(among: Bools) -> Floats:
             return exponents_for(

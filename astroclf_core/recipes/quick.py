@@ -51,10 +51,8 @@ class Quick(FeatureRecipe):
         if not settings.encoder:
             return polar
         embedded = frozen_embedding(objects, settings.encoder, job)
-        values, problems = (
-            np.hstack([polar.values, embedded.values]),
-            embedded.problems | polar.problems,
-        )
+        values = np.hstack([polar.values, embedded.values])
+        problems = embedded.problems | polar.problems
         values[list(problems)] = np.nan
         return Features(values, problems)
 

@@ -44,10 +44,8 @@ def judge_labels(
 
     def out_of_fold(values: Floats, is_trusted: Bools, build: Callable[[int], Any]) -> Floats:
         def one(number: int) -> None:
-            rows, tested = (
-                shuffled[(is_trusted & (part != number))[shuffled]][:_MOST_TRAINED_ON],
-                part == number,
-            )
+            rows = shuffled[(is_trusted & (part != number))[shuffled]][:_MOST_TRAINED_ON]
+            tested = part == number
             if tested.any() and len(seen := np.unique(targets[rows])) > 1:
                 model = build(len(rows)).fit(values[rows], targets[rows])
                 opinion[np.ix_(tested, seen)] += model.predict_proba(values[tested])

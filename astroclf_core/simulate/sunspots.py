@@ -62,10 +62,8 @@ class _Spots:
             [height * (0.5 + across.clip(-0.35, 0.35)), width * (0.5 + 0.3 * along)]
         )
         self._radius = rng.uniform(2.2, 4.5, count) * rng.uniform(0.8, 1.25)
-        self._leading, self._divide = (
-            rng.choice([-1, 1]),
-            rng.integers(count // 3, count - count // 3 + 1),
-        )
+        self._leading = rng.choice([-1, 1])
+        self._divide = rng.integers(count // 3, count - count // 3 + 1)
         self._tangled = np.cumprod(np.where(rng.random(count) < 0.8, -1, 1))
         self._tangled[:3] = self._tangled[2] * np.array([1, -1, 1])
 

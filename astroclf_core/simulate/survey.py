@@ -28,10 +28,8 @@ def _one_by_one(
 ) -> Simulator:
     def write_all(folder: Path, count: int, rng: np.random.Generator) -> Iterator[Simulated]:
         for number in range(1, count + 1):
-            name, kind = (
-                f"{prefix}{number:04d}",
-                str(rng.choice(list(shares), p=list(shares.values()))),
-            )
+            name = f"{prefix}{number:04d}"
+            kind = str(rng.choice(list(shares), p=list(shares.values())))
             yield name, kind, write(folder, name, kind, rng)
 
     return Simulator(shares, write_all)

@@ -25,10 +25,8 @@ def backups_of(path: Path) -> list[Path]:
 
 def back_up_if_due(database: Database) -> None:
     """If it has changed since the last backup, and that is ten minutes old."""
-    newest, edit = (
-        backups_of(database.path)[:1],
-        database.scalar(select(func.max(tables.edits.c.id))),
-    )
+    newest = backups_of(database.path)[:1]
+    edit = database.scalar(select(func.max(tables.edits.c.id)))
     if edit is None:
         return
     if newest:

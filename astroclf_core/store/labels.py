@@ -296,10 +296,8 @@ def restore_from(database: Database, backup: Database, who: str) -> LabelEdit:
     first = select(edits.c.time).order_by(edits.c.id).limit(1)
     if backup.scalar(first) not in (None, database.scalar(first)):
         raise ProjectError(backup.path, "is a backup of another project")
-    then, states = (
-        active_classes(backup),
-        list(backup.scan(select(objects.c.key, *STATE), objects.c.key)),
-    )
+    then = active_classes(backup)
+    states = list(backup.scan(select(objects.c.key, *STATE), objects.c.key))
     with database.writing(edits) as connection:
         rows = rows_in(connection)
         in_use = {row.name for row in rows.values() if row.merged_into is None}

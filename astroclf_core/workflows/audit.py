@@ -64,10 +64,8 @@ def audit_predictions(
     project: Project, run: int | None = None, *, job: Job | None = None
 ) -> Judged:
     """A run's predictions for the audit objects that have been given a class."""
-    found, drawn = (
-        project.run(run),
-        {each.object: each for each in remarks.audit_sample(project.database)},
-    )
+    found = project.run(run)
+    drawn = {each.object: each for each in remarks.audit_sample(project.database)}
     if not drawn:
         raise ProjectError(project.folder, "no audit sample has been drawn")
     labels = {

@@ -74,10 +74,8 @@ def merge_labels(project: Project, other: Path | str, reviewer: str | None = Non
     conflicts = []
     for id_, record in ours.items():
         (label, who), mine = theirs[id_], record.blinded().label
-        who, text = (
-            reviewer or who,
-            label.flag or spelling.get(class_identity(label.text), label.text),
-        )
+        who = reviewer or who
+        text = label.flag or spelling.get(class_identity(label.text), label.text)
         if mine.source not in (Source.HUMAN, Source.AUDIT) or not mine.text:
             # Only a label that was given blind can count in the audit.
             if not record.is_audit or label.source is Source.AUDIT:

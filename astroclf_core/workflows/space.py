@@ -74,10 +74,8 @@ def _measure(project: Project, job: Job) -> np.ndarray:
     for batch in batches(keys, _OBJECTS_AT_ONCE):
         seen = portraits(ProjectObjects(project, batch), kind, job)
         part = table[filled : filled + len(seen.usable)]
-        part["key"], part["vector"] = (
-            np.array(batch)[seen.usable],
-            projection.apply(seen.values[seen.usable]),
-        )
+        part["key"] = np.array(batch)[seen.usable]
+        part["vector"] = projection.apply(seen.values[seen.usable])
         filled += len(part)
     return table[:filled]
 

@@ -54,10 +54,8 @@ class Watcher:
 
     def take(self, paths: list[str], job: Job | None = None) -> Delivery:
         """A file that cannot be read is tried again once it has changed."""
-        project, stamps = (
-            self._project,
-            {path: self._seen[path] for path in paths if path in self._seen},
-        )
+        project = self._project
+        stamps = {path: self._seen[path] for path in paths if path in self._seen}
         report = import_files(project, paths, job=job)
         self._taken |= stamps
         keys = sorted(set(report.touched))

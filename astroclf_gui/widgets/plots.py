@@ -96,10 +96,8 @@ class LinePlot(QWidget):
         for item in self._items[len(self.series) :]:
             item.clear()
         for item, each in zip(self._items, self.series, strict=False):
-            colour, is_histogram = (
-                theme.class_colour(each.colour),
-                np.size(each.x) > np.size(each.y),
-            )
+            colour = theme.class_colour(each.colour)
+            is_histogram = np.size(each.x) > np.size(each.y)
             fill = QColor(colour)
             fill.setAlphaF(0.2)
             item.setData(

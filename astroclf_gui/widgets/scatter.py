@@ -89,10 +89,8 @@ class ScatterPlot(QWidget):
             low, first, last, high = np.percentile(
                 self._xy[:, :50_000], (0, 0.5, 99.5, 100), axis=1
             )
-            low, high = (
-                np.maximum(low, first - (last - first) / 2),
-                np.minimum(high, last + (last - first) / 2),
-            )
+            low = np.maximum(low, first - (last - first) / 2)
+            high = np.minimum(high, last + (last - first) / 2)
             self.box.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.04)
 
     def _moved(self) -> None:

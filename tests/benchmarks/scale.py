@@ -48,10 +48,8 @@ def command(*arguments):
 
 
 def build(folder, size):
-    originals, files = (
-        read_csv(data("efigi") / "labels.csv")[::3][:ORIGINALS],
-        min(size, MOST_FILES),
-    )
+    originals = read_csv(data("efigi") / "labels.csv")[::3][:ORIGINALS]
+    files = min(size, MOST_FILES)
     (images := folder / "images").mkdir(parents=True)
     for number in range(files):
         (images / f"{number:06}.jpg").symlink_to(

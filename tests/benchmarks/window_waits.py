@@ -32,10 +32,8 @@ main(["open", sys.argv[1]])
 
 def opening_ratio(folder, settings):
     def fastest(script):
-        line, environment = (
-            [sys.executable, "-c", script, folder],
-            os.environ | {"XDG_CONFIG_HOME": settings, "PYTHONDONTWRITEBYTECODE": ""},
-        )
+        line = [sys.executable, "-c", script, folder]
+        environment = os.environ | {"XDG_CONFIG_HOME": settings, "PYTHONDONTWRITEBYTECODE": ""}
         return min(
             timed(subprocess.run, line, env=environment, check=True, capture_output=True)[0]
             for _ in range(5)

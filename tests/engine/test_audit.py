@@ -19,11 +19,9 @@ def audited(project, size=60):
 
 
 def test_intervals_hold_the_truth_about_as_often_as_they_say():
-    rng, sizes, accuracies = (
-        np.random.default_rng(0),
-        np.array([9000, 800, 200]),
-        np.array([0.96, 0.7, 0.5]),
-    )
+    rng = np.random.default_rng(0)
+    sizes = np.array([9000, 800, 200])
+    accuracies = np.array([0.96, 0.7, 0.5])
     strata = np.repeat(np.arange(3), allocation(sizes, 200))
     sample, truth = Sample(strata, sizes[strata].astype(float)), sizes @ accuracies / sizes.sum()
     found = [sample.share(rng.random(200) < accuracies[strata], strata >= 0) for _ in range(600)]

@@ -22,19 +22,15 @@ from tests.samples import labels_of, write_fits, write_text
     [("RA-- DEC-", "icrs"), ("GLON GLAT", "galactic"), ("ELON ELAT", BarycentricMeanEcliptic())],
 )
 def test_cutouts_are_centred_on_the_catalogue_in_any_frame(project, tmp_path, axes, frame):
-    pixels, cards = (
-        np.zeros((201, 301), "f4"),
-        {"CDELT1": -1e-3, "CDELT2": 1e-3, "CRPIX1": 151, "CRPIX2": 101},
-    )
+    pixels = np.zeros((201, 301), "f4")
+    cards = {"CDELT1": -1e-3, "CDELT2": 1e-3, "CRPIX1": 151, "CRPIX2": 101}
     pixels[100, 150], pixels[198, 150] = 1, 2
     cards |= {f"CTYPE{n}": f"{name}-TAN" for n, name in enumerate(axes.split(), start=1)} | {
         "CRVAL1": 40,
         "CRVAL2": 30,
     }
-    image, sky = (
-        write_fits(tmp_path / "large.fits", pixels, **cards),
-        SkyCoord([40, 40, 41], [30, 30.098, 30], unit="deg", frame=frame).icrs,
-    )
+    image = write_fits(tmp_path / "large.fits", pixels, **cards)
+    sky = SkyCoord([40, 40, 41], [30, 30.098, 30], unit="deg", frame=frame).icrs
     rows = (
         f"{name},{each.ra.degree},{each.dec.degree},x"
         for name, each in zip(("007", "a/b", "off"), sky, strict=True)

@@ -76,10 +76,8 @@ print(project.records([1])[0].label.text)
 
 def test_moved_files_lose_no_label_and_are_found_by_hash(demo, tmp_path):
     project = demo()
-    labels, moved = (
-        labels_of(project),
-        shutil.move(project.folder / "simulated" / "objects", tmp_path / "moved"),
-    )
+    labels = labels_of(project)
+    moved = shutil.move(project.folder / "simulated" / "objects", tmp_path / "moved")
     (moved / "SIMG0001.fits").rename(moved / "other name.fits")
     (moved / "SIMG0002.fits").unlink()
     ac.predict(project, ac.retrain(project).id)
@@ -91,11 +89,9 @@ def test_moved_files_lose_no_label_and_are_found_by_hash(demo, tmp_path):
 
 def test_a_changed_file_invalidates_what_was_cached_from_it(demo):
     project = demo()
-    before, thumbnail, objects = (
-        catalogue(project),
-        project.thumbnails([1]),
-        project.folder / "simulated" / "objects",
-    )
+    before = catalogue(project)
+    thumbnail = project.thumbnails([1])
+    objects = project.folder / "simulated" / "objects"
     other = next(
         row
         for row in before.values()

@@ -33,10 +33,8 @@ def test_weights_are_added_listed_and_seen_by_the_doctor(
 def test_a_packed_project_trains_with_nothing_else_at_hand(
     demo, project, tmp_path, tiny_encoder, monkeypatch
 ):
-    data, encoder = (
-        demo().folder / "simulated",
-        shutil.copytree(tiny_encoder(), tmp_path / "encoder"),
-    )
+    data = demo().folder / "simulated"
+    encoder = shutil.copytree(tiny_encoder(), tmp_path / "encoder")
     ac.import_files(project, data / "objects")
     ac.join_table(project, data / "labels.csv")
     ac.predict(project, (run := ac.train(project, settings={"encoder": str(encoder)})).id)
@@ -131,16 +129,14 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(cluster, de
     assert workers[0].poll() is not None
     assert catalogue(remote) == catalogue(local)
 
-    project, settings = (
-        demo(),
-        {
-            "preset": "laptop",
-            "members": str(tiny_encoder()),
-            "side": 32,
-            "epochs": 1,
-            "meta_steps": 20,
-        },
-    )
+    project = demo()
+    settings = {
+        "preset": "laptop",
+        "members": str(tiny_encoder()),
+        "side": 32,
+        "epochs": 1,
+        "meta_steps": 20,
+    }
     results = []
     for scheduler in (address, None):
         ac.predict(

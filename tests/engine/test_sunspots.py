@@ -66,10 +66,8 @@ def test_thinning_keeps_one_frame_in_four_of_the_high_class(demo):
 @settings(derandomize=True, deadline=None)
 @given(st.integers(0, 10**6), st.permutations([0, 1, 2]))
 def test_fused_probabilities_agree_with_the_rule(seed, order):
-    (low, middle, high), (large, small) = (
-        order,
-        np.random.default_rng(seed).dirichlet([0.3] * 3, (2, 50)),
-    )
+    low, middle, high = order
+    large, small = np.random.default_rng(seed).dirichlet([0.3] * 3, (2, 50))
     decided = np.where(small.argmax(1) == high, high, np.where(large.argmax(1) == low, low, middle))
     probabilities = fused(large, small, low, high, np.array([middle]))
     assert (probabilities.argmax(axis=1) == decided).all()

@@ -22,10 +22,8 @@ def make_the_journey(user, folder, objects, table):
     user.press("Ctrl+4")
     user.click(user.page.panel("train").start)
     user.press("Ctrl+2")
-    scores, matrix = (
-        user.project.run(1).scores,
-        user.page.panel("evaluate").tabs.currentWidget().matrix,
-    )
+    scores = user.project.run(1).scores
+    matrix = user.page.panel("evaluate").tabs.currentWidget().matrix
     assert user.page.panel("evaluate").headline["macro-F1"].text() == f"{scores['macro_f1']:.3f}"
 
     classes = scores["classes"]

@@ -80,10 +80,8 @@ def test_the_form_sets_the_run_and_refuses_a_bad_value(user, demo):
 def test_the_matrix_shows_counts_or_fractions(user, demo):
     user.open(demo())
     user.press("Ctrl+2")
-    panel, first_row = (
-        user.page.panel("evaluate").tabs.currentWidget(),
-        user.project.run().scores["confusion"][0],
-    )
+    panel = user.page.panel("evaluate").tabs.currentWidget()
+    first_row = user.project.run().scores["confusion"][0]
     assert panel.matrix.item(0, 0).text() == str(first_row[0])
     user.click(panel.fractions.second)
     assert panel.matrix.item(0, 0).text() == f"{first_row[0] / sum(first_row):.2f}"

@@ -201,10 +201,8 @@ def test_the_window_and_commands_share_a_project_and_lose_no_write(user, demo, t
     user.open(project)
     user.choose(Query())
     rows = (f"SIMG{n:04},ring,{n}" for n in range(101, 161))
-    table, folder = (
-        write_text(tmp_path / "t.csv", "\n".join(["id,label,n", *rows])),
-        str(project.folder),
-    )
+    table = write_text(tmp_path / "t.csv", "\n".join(["id,label,n", *rows]))
+    folder = str(project.folder)
     commands = [
         ["label", folder, str(table)],
         ["train", folder],

@@ -34,11 +34,9 @@ class EditClassDialog(Dialog):
         self._show_class(self.chosen.currentText())
 
     def accept(self) -> None:
-        workspace, project, name = (
-            self._workspace,
-            self._workspace.project,
-            self.chosen.currentText(),
-        )
+        workspace = self._workspace
+        project = self._workspace.project
+        name = self.chosen.currentText()
         key, new_name = self.key.text().upper(), self.name.text().strip()
         try:
             if into := self.into.currentData():

@@ -75,11 +75,9 @@ class RankingPage(Page):
             }
             for member, scores in models.items():
                 if curves := details.curves[member][run.classes.index(name)]:
-                    title, own, style = (
-                        member or f"run {run_id}",
-                        scores["per_class"][name],
-                        (len(roc), int(bool(member))),
-                    )
+                    title = member or f"run {run_id}"
+                    own = scores["per_class"][name]
+                    style = (len(roc), int(bool(member)))
                     rates, recall = [0, *curves["false_positive_rate"]], curves["recall"]
                     roc.append(
                         Series(f"{title} ({figure(own['auc'])})", rates, [0, *recall], *style)

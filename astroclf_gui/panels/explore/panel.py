@@ -36,11 +36,9 @@ class ExplorePanel(QWidget):
         self._workspace, self._loader = workspace, Loader(self)
         self.points: Points | None = None
         self._shown: list[str] = []
-        self.across, self.up, self.colour = (
-            QComboBox(editable=True),
-            QComboBox(editable=True),
-            QComboBox(),
-        )
+        self.across = QComboBox(editable=True)
+        self.up = QComboBox(editable=True)
+        self.colour = QComboBox()
         self.colour.addItems(list(_COLOURINGS))
         self.note = ElidedText("muted")
         self.scatters, self._bars = [ScatterPlot(), ScatterPlot()], LassoBox()

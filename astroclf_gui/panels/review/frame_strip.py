@@ -67,10 +67,8 @@ class FrameStrip(QListWidget):
             self.scrollToItem(item)
 
     def _fill(self, frames: Sequence[tuple[Tile, str]]) -> None:
-        self.keys, classes = (
-            [tile.record.key for tile, _ in frames],
-            self._workspace.overview.classes,
-        )
+        self.keys = [tile.record.key for tile, _ in frames]
+        classes = self._workspace.overview.classes
         self.setVisible(len(frames) > 1)
         self.blockSignals(True)
         self.clear()
