@@ -22,12 +22,14 @@ from astroclf_core.store import (
     backups,
     classes,
     columns,
+    conflicts,
+    label_history,
     labels,
     masks,
+    notes,
     objects,
     predictions,
     queues,
-    remarks,
     runs,
 )
 from astroclf_core.store.database import Database
@@ -236,14 +238,16 @@ class Project:
         return columns.object_values(self.database, key)
 
     def note(self, key: int) -> str:
-        return remarks.notes_of(self.database, [key]).get(key, "")
+        return notes.notes_of(self.database, [key]).get(key, "")
 
     def set_note(self, key: int, text: str) -> None:
-        remarks.set_note(self.database, key, text.strip())
+        notes.set_note(self.database, key, text.strip())
 
     def conflicts(self, key: int) -> dict[str, str]:
         """By reviewer, the labels from merges that differed from ours."""
-        return {who: label for _, who, label in remarks.conflicts_of(self.database, [key])}
+        return {
+            who: label for (_, who), label in conflicts.conflicts_of(self.database, [key]).items()
+        }
 
     def thumbnails(self, keys: Iterable[int]) -> dict[int, bytes]:
         """JPEG bytes by key, for images."""
@@ -330,11 +334,11 @@ class Project:
         return labels.revert(self.database, edit, self.reviewer)
 
     def history(self, key: int) -> list[HistoryEntry]:
-        return labels.history(self.database, key)
+        return label_history.history(self.database, key)
 
     def changes_since(self, run: Run) -> int:
         """How many objects have gained, lost or changed their class since the run began."""
-        return labels.changed_since(self.database, run.last_edit)
+        return label_history.changed_since(self.database, run.last_edit)
 
     def _decide(self, wanted: dict[int, Label]) -> LabelEdit:
         return labels.set_labels(self.database, wanted, self.reviewer)

@@ -105,16 +105,16 @@ class ProjectPage(QSplitter):
             "import": lambda: ImportDialog(self, workspace).open(),
             "export": lambda: ExportDialog(self, workspace).open(),
             "save_plot": self._save_plot,
-            "undo": workspace.undo_stack.undo,
-            "redo": workspace.undo_stack.redo,
+            "undo": workspace.editor.undo_stack.undo,
+            "redo": workspace.editor.undo_stack.redo,
             "select_all": workspace.listing.select_all,
             "filter": self.sidebar.filter.setFocus,
             "refresh": workspace.refresh,
             "label_as": lambda: LabelAsDialog(self, workspace).open(),
             "accept": workspace.accept,
-            "unsure": partial(workspace.flag, Flag.UNSURE),
-            "junk": partial(workspace.flag, Flag.JUNK),
-            "clear": partial(workspace.label, None),
+            "unsure": partial(workspace.editor.flag, Flag.UNSURE),
+            "junk": partial(workspace.editor.flag, Flag.JUNK),
+            "clear": partial(workspace.editor.label, None),
             "skip": workspace.listing.advance,
             "add_classes": lambda: AddClassesDialog(self, workspace).open(),
             "rules": lambda: RulesDialog(self, workspace).open(),
@@ -173,7 +173,7 @@ class ProjectPage(QSplitter):
             self.panel(_LATER_TABS[self.tabs.currentIndex() - 1])
 
     def _label_with(self, command: str) -> None:
-        self.workspace.label(self._actions[command].data())
+        self.workspace.editor.label(self._actions[command].data())
 
     def _predict(self) -> None:
         run = self.workspace.overview.current_run

@@ -96,7 +96,7 @@ class MainWindow(QMainWindow):
         for signal in (
             workspace.overview_changed,
             workspace.listing.replaced,
-            workspace.undo_stack.indexChanged,
+            workspace.editor.undo_stack.indexChanged,
             self.page.tabs.currentChanged,
         ):
             signal.connect(self._enable_commands)
@@ -188,8 +188,8 @@ class MainWindow(QMainWindow):
             self._class_keys = list(class_keys.items())
             give_class_keys(self.commands, class_keys)
         if page is not None:
-            self.commands["undo"].setEnabled(page.workspace.undo_stack.canUndo())
-            self.commands["redo"].setEnabled(page.workspace.undo_stack.canRedo())
+            self.commands["undo"].setEnabled(page.workspace.editor.undo_stack.canUndo())
+            self.commands["redo"].setEnabled(page.workspace.editor.undo_stack.canRedo())
 
     def _job_started(self) -> None:
         self.remark.clear()

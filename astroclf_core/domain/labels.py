@@ -67,6 +67,15 @@ class ClassRow(NamedTuple):
     """Set for a class that was merged, or a name that was given up. Labels follow it."""
 
 
+class ConflictChange(NamedTuple):
+    """What another reviewer is on record as saying of an object, before and after."""
+
+    key: int
+    who: str
+    old: str | None
+    new: str | None
+
+
 @dataclass(frozen=True)
 class LabelEdit:
     """One committed action, with every object that it touched."""
@@ -76,6 +85,7 @@ class LabelEdit:
     """Keys of objects left alone because their differing label outranks this edit."""
     classes: tuple[tuple[ClassRow | None, ClassRow | None], ...] = ()
     """Each class that it touched, before and after."""
+    conflicts: tuple[ConflictChange, ...] = ()
 
     @property
     def keys(self) -> list[int]:

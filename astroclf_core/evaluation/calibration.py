@@ -51,8 +51,9 @@ def exponents_for(
     return found
 
 
-def combined(opinions: Floats, exponents: Floats) -> Floats:
-    product = np.prod(np.maximum(opinions, _SMALLEST) ** exponents[:, None, None], axis=0)
+def combined(opinions: Floats, exponents: Floats, least: float = _SMALLEST) -> Floats:
+    """The product of (models, rows, classes), each to its power. No one model can veto a class."""
+    product = np.prod(np.maximum(opinions, least) ** exponents[:, None, None], axis=0)
     product *= opinions.any(axis=0)
     return np.asarray(product / product.sum(axis=1, keepdims=True), np.float32)
 

@@ -1,6 +1,7 @@
-"""Writing a file so that a failure leaves the old one as it was."""
+"""Writing a file or a folder so that a failure leaves things as they were."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,3 +24,15 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[None]:
+    """For a folder that was empty. Half of its content would mislead, and block another try."""
+    try:
+        yield
+    except BaseException as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        if isinstance(error, OSError):
+            raise FileError(error.filename or folder, cause_of(error)) from error
+        raise

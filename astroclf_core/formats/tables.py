@@ -10,21 +10,21 @@ import numpy as np
 from astroclf_core.domain.errors import FileError, cause_of
 from astroclf_core.formats.names import Format, read_unpacked, split_name
 from astroclf_core.formats.table import Table
-from astroclf_core.formats.text_tables import OnPage, parse_table
+from astroclf_core.formats.text_tables import IsId, OnPage, parse_table
 
 _ASTROPY_FORMATS = {Format.FITS: "fits", Format.ECSV: "ascii.ecsv", Format.VOTABLE: "votable"}
 _OWN_NAMES = ("name", "ID", "EXTNAME")  # of the table, not of an object
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
-def read_table(path: Path, on_page: OnPage | None = None) -> Table:
+def read_table(path: Path, on_page: OnPage | None = None, is_id: IsId | None = None) -> Table:
     file_format = split_name(path.name)[1]
     try:
         if path.suffix.lower() in _SPREADSHEETS:
             raise FileError(path, "a spreadsheet; save it as CSV UTF-8")
         if file_format in _ASTROPY_FORMATS:
             return _read_typed(path, file_format)
-        return parse_table(path, read_unpacked(path).decode("utf-8-sig"), on_page)
+        return parse_table(path, read_unpacked(path).decode("utf-8-sig"), on_page, is_id)
     except UnicodeDecodeError as error:
         raise FileError(path, "not UTF-8 text; save it as CSV UTF-8") from error
     except FileError:

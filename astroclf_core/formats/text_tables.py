@@ -10,7 +10,7 @@ from pathlib import Path
 
 from astroclf_core.domain.errors import FileError
 from astroclf_core.formats.aliases import count_known
-from astroclf_core.formats.table import Table
+from astroclf_core.formats.table import MISSING, Table
 from astroclf_core.jobs import batches
 
 # Where two fit equally well the first wins: commas and spaces also turn up inside cells.
@@ -19,14 +19,26 @@ _SAMPLE_ROWS, _PAGE_ROWS = 200, 20_000
 _COMMENT_MARKS = ("#", "@")
 _RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
 _KEYWORD = re.compile(r"^(?:#\s*(\w+)\s*[:=]|@(\w+))[ \t]*(.*?)[,;\t ]*$", re.MULTILINE)
+_QUOTED_CELL = re.compile(r'(?<=[,;\t|])(?:"[^"]*")+')
+_NUMBER = re.compile(r"[+−-]?[.,]?\d")
+_UNIT = re.compile(
+    r"(deg(rees?)?|rad|arcsec|arcmin|mas|h[:m ]\S*s|d[:m ]\S*s|[munμµ]?jy|(ab ?)?mag|d|days?|mjd|jd"
+    r"|yr|h|hourangle|s|pix(els?)?|counts?|adu|km|[km]?pc|nm|um|angstrom|erg|[ml]sun|gauss)"
+    r"(\^?-?\d)?([/.]\S+)?",
+    re.IGNORECASE,
+)
 _GUARDED_FORMULA = re.compile(r"'+[=+\-@]")
 
 Row = tuple[int, list[str]]
 OnPage = Callable[[Table], None]
+"""Sees a long table piece by piece, and so can refuse it before it fills memory."""
+IsId = Callable[[str], bool]
+"""Whether a first cell such as `#12` names an object, so that its row is no comment."""
 
 
-def parse_table(path: Path, text: str, on_page: OnPage | None = None) -> Table:
-    """`on_page` sees a long table piece by piece, and so can refuse it before it fills memory."""
+def parse_table(
+    path: Path, text: str, on_page: OnPage | None = None, is_id: IsId | None = None
+) -> Table:
     if "\0" in text:
         raise FileError(path, "not UTF-8 text; save it as CSV UTF-8")
     samples = {mark: _sample(text, mark) for mark in _SEPARATORS if mark == "\t" or mark in text}
@@ -34,10 +46,11 @@ def parse_table(path: Path, text: str, on_page: OnPage | None = None) -> Table:
     if not _regularity(samples[separator]):
         separator = "\t"  # one column, whose cells may hold spaces
     header_line, header = _header(path, samples[separator], separator)
+    units_line, units = _units(samples[separator], header_line, header)
     body = (
         (line, cells)
         for line, cells in _rows(text, separator, strict=text.count('"') % 2 == 1)
-        if line > header_line and cells != header and (cells[0][:1] == "@" or not _is_remark(cells))
+        if line > units_line and cells != header and _is_data(cells, is_id)
     )
     lines: list[int] = []
     columns: list[list[str]] = [[] for _ in header]
@@ -55,7 +68,7 @@ def parse_table(path: Path, text: str, on_page: OnPage | None = None) -> Table:
         columns = [[_unguarded(cell) for cell in column] for column in columns]
     above = "\n".join(text[: 2**20].splitlines()[: header_line - 1])
     keywords = {key or bare: value for key, bare, value in _KEYWORD.findall(above)}
-    return Table(path, _named(header, columns), lines, {}, separator, keywords)
+    return Table(path, _named(header, columns), lines, units, separator, keywords)
 
 
 def _columns_of(path: Path, rows: list[Row], width: int, is_spaced: bool) -> list[list[str]]:
@@ -74,7 +87,10 @@ def _rows(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     # A quotation mark in a comment must not open a cell.
-    lines = (line.replace('"', "") if line.startswith("#") else line for line in lines)
+    lines = (
+        line.replace('"', "") if line[:1] == "#" and '"' in _QUOTED_CELL.sub("", line) else line
+        for line in lines
+    )
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     for cells in reader:
         stripped = [cell.strip() for cell in cells]
@@ -92,8 +108,29 @@ def _sample(text: str, separator: str) -> list[Row]:
 def _is_remark(cells: list[str]) -> bool:
     first = cells[0] or cells[min(1, len(cells) - 1)]
     return cells[0].startswith(_COMMENT_MARKS) or (
-        first[:1] in "-=:+" and all(not cell or _RULE.fullmatch(cell) for cell in cells)
+        first[:1] in "-=:+" and bool(_RULE.fullmatch(" ".join(cells)))
     )
+
+
+def _is_data(cells: list[str], is_id: IsId | None) -> bool:
+    return not _is_remark(cells) or cells[0][:1] == "@" or bool(is_id and is_id(cells[0]))
+
+
+def _units(sample: list[Row], header_line: int, header: list[str]) -> tuple[int, dict[str, str]]:
+    """The header's last line, which may give units for columns of numbers, as VizieR's does."""
+    below = [row for row in sample if row[0] > header_line and not _is_remark(row[1])]
+    if len(below) < 2:
+        return header_line, {}
+    (line, cells), *rest = below
+    units = {place: cell.strip('[]()"') for place, cell in enumerate(cells)}
+    units = {place: unit for place, unit in units.items() if unit.lower() not in MISSING}
+    are_units = all(
+        _UNIT.fullmatch(unit) and any(_NUMBER.match("".join(row[place:][:1])) for _, row in rest)
+        for place, unit in units.items()
+    )
+    if not units or not are_units or max(units) >= len(header):
+        return header_line, {}
+    return line, {header[place]: unit for place, unit in units.items()}
 
 
 def _usual_width(sample: list[Row]) -> int:

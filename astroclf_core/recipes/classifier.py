@@ -8,29 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from astroclf_core.domain.arrays import Bools, Floats, Ints
+from astroclf_core.evaluation.calibration import combined
 
-_FARTHEST_SIGMA = 5
 _LEAST_PROBABILITY = 1e-7
 
 
 Transform = Callable[[Floats], Floats]
-
-
-def standardiser(features: Floats) -> Transform:
-    """To zero mean and unit spread, as in `features`. A missing value becomes the mean."""
-    is_known = ~np.isnan(features)
-    counts = is_known.sum(axis=0, dtype=np.float32).clip(1)
-    centre = features.sum(axis=0, where=is_known) / counts
-    spread = np.sqrt(((features - centre) ** 2).sum(axis=0, where=is_known) / counts)
-    # What never varied in training was never learnt, so it must count for nothing.
-    gain = (spread > 1e-4) / np.maximum(spread, 1e-4)
-
-    def standardised(values: Floats) -> Floats:
-        standard: Floats = ((values - centre) * gain).clip(-_FARTHEST_SIGMA, _FARTHEST_SIGMA)
-        standard[np.isnan(standard)] = 0
-        return standard
-
-    return standardised
 
 
 class Member(NamedTuple):
@@ -73,10 +56,7 @@ def blend(probabilities: Sequence[Floats], weights: Sequence[float]) -> Floats:
     """The weighted geometric mean, which ranks better than the plain one."""
     if len(probabilities) == 1:
         return probabilities[0]
-    logs = np.log(np.maximum(probabilities, _LEAST_PROBABILITY))
-    mean = np.exp(np.average(logs, axis=0, weights=weights)) * np.any(probabilities, axis=0)
-    blended: Floats = (mean / mean.sum(axis=1, keepdims=True)).astype(np.float32)
-    return blended
+    return combined(np.array(probabilities), np.divide(weights, sum(weights)), _LEAST_PROBABILITY)
 
 
 def softly_balanced(targets: Ints) -> dict[int, float]:

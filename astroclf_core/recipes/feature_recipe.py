@@ -12,8 +12,9 @@ import numpy as np
 from astroclf_core.domain.arrays import Bools, Floats, Ints
 from astroclf_core.evaluation.calibration import Calibration, calibrate
 from astroclf_core.evaluation.splits import DEFAULT_SPLIT, Fold
+from astroclf_core.evaluation.standardising import Standardiser
 from astroclf_core.jobs import Job, in_threads
-from astroclf_core.recipes.classifier import Classifier, Member, Transform, blend, standardiser
+from astroclf_core.recipes.classifier import Classifier, Member, Transform, blend
 from astroclf_core.recipes.features import Features, check_trainable
 from astroclf_core.recipes.protocol import Model, ModelState, Objects, Output, Task, Trained
 
@@ -48,7 +49,7 @@ class FeatureRecipe(ABC):
 
     def transform(self, settings: Any, features: Floats) -> Transform:
         """What a classifier that trains on `features` does to any features first."""
-        return standardiser(features)
+        return Standardiser.fit(features)
 
     def is_calibrated(self, settings: Any) -> bool:
         return False

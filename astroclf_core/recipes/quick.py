@@ -8,8 +8,9 @@ from pydantic import Field
 from astroclf_core.domain.arrays import Floats, Ints
 from astroclf_core.domain.image import Image, kind_mismatch
 from astroclf_core.domain.objects import Kind
+from astroclf_core.evaluation.standardising import Standardiser
 from astroclf_core.jobs import Job
-from astroclf_core.recipes.classifier import Member, Transform, softly_balanced, standardiser
+from astroclf_core.recipes.classifier import Member, Transform, softly_balanced
 from astroclf_core.recipes.feature_recipe import FeatureRecipe
 from astroclf_core.recipes.features import Features
 from astroclf_core.recipes.frozen_encoder import frozen_embedding
@@ -61,7 +62,7 @@ class Quick(FeatureRecipe):
         return features._replace(values=features.values[:, _KINDS:])
 
     def transform(self, settings: QuickSettings, features: Floats) -> Transform:
-        standardised = standardiser(features[:, _KINDS:])
+        standardised = Standardiser.fit(features[:, _KINDS:])
         return lambda values: standardised(values[:, _KINDS:])
 
     def refusals(self, trained_on: Floats, features: Floats) -> dict[int, str]:

@@ -6,9 +6,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from astroclf_core.domain.arrays import Floats, Ints
+from astroclf_core.evaluation.standardising import Standardiser
 
 _MOST_FITTED = 3000
-_FARTHEST_SIGMA = 5
 _YARDSTICK_OBJECTS = 1000
 _DUPLICATE_DISTANCE = 0.15
 """As a share of the usual distance to the nearest of those objects."""
@@ -19,28 +19,21 @@ _DISTANCES_AT_ONCE = 2**23
 class Projection(NamedTuple):
     """Principal components of standardised features, with the strongest ones toned down."""
 
-    centre: Floats
-    gain: Floats
+    standardised: Standardiser
     axes: Floats
 
     @classmethod
     def fit(cls, features: Floats, components: int) -> "Projection":
-        sample = np.ma.masked_invalid(_evenly(features, _MOST_FITTED))
-        centre, spread = sample.mean(axis=0).filled(0), sample.std(axis=0).filled(0)
-        plain = cls(centre, (spread > 1e-4) / np.maximum(spread, 1e-4), np.empty(0))
-        standard = plain._standardised(sample.filled(np.nan))
+        standardised = Standardiser.fit(sample := _evenly(features, _MOST_FITTED))
+        standard = standardised(sample)
         with threadpool_limits(1):  # see `flat_map`
             variances, directions = np.linalg.eigh(standard.T @ standard / len(standard))
         variances = variances[::-1][:components].clip(0.05)
         axes = directions[:, ::-1][:, :components] / variances**0.25
-        return plain._replace(axes=(axes / np.mean(variances**0.5) ** 0.5).astype(np.float32))
+        return cls(standardised, (axes / np.mean(variances**0.5) ** 0.5).astype(np.float32))
 
     def apply(self, features: Floats) -> Floats:
-        return self._standardised(features) @ self.axes
-
-    def _standardised(self, features: Floats) -> Floats:
-        standard = np.nan_to_num((features - self.centre) * self.gain)
-        return np.asarray(standard.clip(-_FARTHEST_SIGMA, _FARTHEST_SIGMA), np.float32)
+        return self.standardised(features).astype(np.float32, copy=False) @ self.axes
 
 
 def nearest(points: Floats, references: Floats, count: int) -> Ints:

@@ -5,10 +5,13 @@ every transaction is short, and long reads go page by page.
 """
 
 import json
+import os
 import sqlite3
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +34,7 @@ from astroclf_core.store.tables import objects
 
 PAGE_ROWS = 2000
 _BUSY_SECONDS = 60
+_READING_THREADS = min(os.cpu_count() or 1, 4)
 _CAUSES = {
     **dict.fromkeys(
         (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR), "the disk is full, or has failed ({})"
@@ -118,14 +122,35 @@ class Database:
         for page in batches(values, PAGE_ROWS):
             yield from self.rows(statement.where(among(column, page)))
 
-    def scan(self, statement: AnySelect, key: ColumnElement[int]) -> Iterator[Any]:
-        """The statement's rows by ranges of an object `key`, so that no lock is held long."""
+    def scan(
+        self, statement: AnySelect, key: ColumnElement[int], *, in_threads: bool = False
+    ) -> Iterator[Any]:
+        """The statement's rows by ranges of an object `key`, so that no lock is held long.
+
+        Threads suit a statement that makes one row of each range, since SQLite frees the GIL.
+        """
         last = self.scalar(select(func.max(objects.c.key))) or 0
-        paged = statement.where(key >= bindparam("first"), key < bindparam("stop"))
-        for start in range(0, last + 1, PAGE_ROWS):
+        paged, size = statement.where(in_page(key)), PAGE_ROWS * (4 if in_threads else 1)
+        starts = range(0, last + 1, size)
+
+        def read(start: int) -> Sequence[Any]:
             with self.reading() as connection:
-                page = connection.execute(paged, {"first": start, "stop": start + PAGE_ROWS}).all()
-            yield from page
+                return connection.execute(paged, {"first": start, "stop": start + size}).all()
+
+        # Threads that each call back into Python for every row would only queue for the GIL.
+        if not in_threads or len(starts) == 1 or "float_at" in str(paged):
+            yield from chain.from_iterable(map(read, starts))
+            return
+        pool = ThreadPoolExecutor(_READING_THREADS)
+        try:
+            yield from chain.from_iterable(pool.map(read, starts))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def in_page(key: ColumnElement[int]) -> ColumnElement[bool]:
+    """For a subquery of a statement that `scan` runs."""
+    return (key >= bindparam("first")) & (key < bindparam("stop"))
 
 
 def _float_at(packed: bytes | None, index: int) -> float | None:

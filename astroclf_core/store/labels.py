@@ -1,7 +1,7 @@
-"""Labels: an append-only history, and each object's present state."""
+"""Changing labels. Each change is appended to the history, and repeated as the present state."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -12,7 +12,6 @@ from astroclf_core.domain.errors import ProjectError, SettingError
 from astroclf_core.domain.labels import (
     ClassRow,
     Flag,
-    HistoryEntry,
     Label,
     LabelChange,
     LabelEdit,
@@ -23,28 +22,16 @@ from astroclf_core.store.classes import (
     ClassChanges,
     active_classes,
     change_classes,
-    class_names,
     ensure_classes,
     find_class,
     release_names,
     rows_in,
 )
+from astroclf_core.store.conflicts import change_conflicts
 from astroclf_core.store.database import Database, among, put_rows
 from astroclf_core.store.tables import audit, edits, label_changes, label_counts, objects
 
 STATE = (objects.c.class_id, objects.c.flag, objects.c.source, objects.c.is_confirmed)
-_HISTORY = (
-    select(
-        edits.c.id,
-        objects.c.id,
-        edits.c.time,
-        edits.c.who,
-        edits.c.is_reversal,
-        *list(label_changes.c)[2:],
-    )
-    .join_from(label_changes, edits)
-    .join(objects, objects.c.key == label_changes.c.object)
-)
 
 Decide = Callable[[int, Label, Label], Label | None]
 """From an object's key, its label and the wanted one: the label to store, or None to refuse."""
@@ -131,11 +118,13 @@ def revert(database: Database, edit: LabelEdit, who: str) -> LabelEdit:
     """Append the opposite of `edit`, except where someone has since decided otherwise."""
     expected = {change.key: change.new for change in edit.changes}
     classes = tuple((new, old) for old, new in reversed(edit.classes))
+    conflicts = tuple(each._replace(old=each.new, new=each.old) for each in edit.conflicts)
     with database.writing(edits) as connection:
         # To redo a merge is to merge again, since the class may have gained members.
         if any(old and new and new.merged_into and not old.merged_into for old, new in classes):
             return _merge(connection, classes, who)
         change_classes(connection, classes)
+        change_conflicts(connection, conflicts)
         reversal = _commit(
             connection,
             {change.key: change.old for change in edit.changes},
@@ -143,7 +132,7 @@ def revert(database: Database, edit: LabelEdit, who: str) -> LabelEdit:
             who,
             is_reversal=True,
         )
-    return replace(reversal, classes=classes)
+    return replace(reversal, classes=classes, conflicts=conflicts)
 
 
 def _by_rank(old: Label, new: Label) -> Label | None:
@@ -182,10 +171,7 @@ def _commit(
 
 
 def _append(
-    connection: Connection,
-    changes: list[LabelChange],
-    who: str,
-    is_reversal: bool,
+    connection: Connection, changes: list[LabelChange], who: str, is_reversal: bool
 ) -> None:
     # A class that is gone may share its name with one in use, which then comes last and wins.
     rows_by_use = sorted(rows_in(connection).values(), key=lambda row: row.merged_into is None)
@@ -204,37 +190,6 @@ def _append(
     )
 
 
-def history(database: Database, key: int) -> list[HistoryEntry]:
-    return [
-        entry
-        for _, entry in _entries(database, database.rows(_HISTORY.where(objects.c.key == int(key))))
-    ]
-
-
-def changes_by_people(database: Database) -> list[tuple[str, HistoryEntry]]:
-    """With each object's id, the oldest first."""
-    is_personal = label_changes.c.new_source.in_([each for each in Source if each.is_personal])
-    rows = database.scan(_HISTORY.where(is_personal | edits.c.is_reversal), label_changes.c.object)
-    return _entries(database, list(rows))
-
-
-def _entries(database: Database, rows: Sequence[Any]) -> list[tuple[str, HistoryEntry]]:
-    names, half = class_names(database), len(STATE)
-    return [
-        (
-            id_,
-            HistoryEntry(
-                datetime.fromisoformat(time),
-                who,
-                label_from(names, *states[:half]),
-                label_from(names, *states[half:]),
-                is_reversal,
-            ),
-        )
-        for _, id_, time, who, is_reversal, *states in sorted(rows, key=lambda row: row[0])
-    ]
-
-
 def count_sources(database: Database) -> Counter[str]:
     statement = select(objects.c.source, func.count()).where(objects.c.class_id.is_not(None))
     counts: Counter[str] = Counter()
@@ -243,52 +198,12 @@ def count_sources(database: Database) -> Counter[str]:
     return counts
 
 
-def last_edit(database: Database) -> int:
-    return database.scalar(select(func.max(edits.c.id))) or 0
-
-
-def changed_since(database: Database, edit: int) -> int:
-    """How many objects outside the audit sample have another class than they had at `edit`."""
-    # With a lone min(), SQLite takes the other columns from the row that holds the minimum.
-    first = (
-        select(label_changes.c.object, label_changes.c.old_class_id, func.min(label_changes.c.edit))
-        .where(label_changes.c.edit > edit)
-        .group_by(label_changes.c.object + 0)  # + 0: search by edit, not through every object
-        .subquery()
-    )
-    differing = (
-        select(func.count())
-        .join_from(first, objects, objects.c.key == first.c.object)
-        .where(objects.c.class_id.is_distinct_from(first.c.old_class_id))
-        .where(objects.c.key.not_in(select(audit.c.object)))
-    )
-    return int(database.scalar(differing))
-
-
 def count_labels(database: Database) -> dict[tuple[int | None, str | None], int]:
     """Objects by (class id, flag)."""
     return {
         (class_id or None, flag or None): count
         for class_id, flag, count in database.rows(select(label_counts))
     }
-
-
-def personal_labels(database: Database, unknown_to: Database) -> dict[int, tuple[Label, str]]:
-    """By key, each label that a person gave, and who. Not those that both projects inherited."""
-    newest = select(func.max(label_changes.c.edit)).where(label_changes.c.object == objects.c.key)
-    statement = (
-        select(objects.c.key, edits.c.who, edits.c.time, *STATE)
-        .join_from(objects, edits, edits.c.id == newest.correlate(objects).scalar_subquery())
-        .where(objects.c.source.in_((Source.HUMAN, Source.AUDIT)))
-    )
-    names = class_names(database)
-    shared = set(map(tuple, unknown_to.rows(select(edits.c.who, edits.c.time))))
-    found = (
-        (key, label_from(names, *state), who)
-        for key, who, time, *state in database.scan(statement, objects.c.key)
-        if (who, time) not in shared
-    )
-    return {key: (label, who) for key, label, who in found if label.text}
 
 
 def restore_from(database: Database, backup: Database, who: str) -> LabelEdit:

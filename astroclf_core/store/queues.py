@@ -6,21 +6,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Integer, case, cast, func, select, true
 
-from astroclf_core.domain.errors import SettingError
-from astroclf_core.domain.fits import POOR_FIT_CHI2
-from astroclf_core.domain.labels import Source, class_identity, folded
+from astroclf_core.domain.labels import Source, folded
 from astroclf_core.domain.query import Query, Queue
-from astroclf_core.domain.records import UNUSUAL
-from astroclf_core.store.classes import class_rows, heirs, heirs_by_identity
 from astroclf_core.store.database import AnySelect, Database
 from astroclf_core.store.filters import DOUBT, filter_condition, number_term
+from astroclf_core.store.membership import NOT_AUDIT, any_prediction, membership
 from astroclf_core.store.predictions import CATALOGUE
 from astroclf_core.store.tables import (
     arrivals,
     audit,
-    classes,
     conflicts,
-    doubts,
     label_counts,
     objects,
     predictions,
@@ -30,9 +25,9 @@ from astroclf_core.store.tables import (
 HUGE = 1e300
 """JSON has no infinity."""
 
-_IS_UNLABELLED = objects.c.class_id.is_(None) & objects.c.flag.is_(None)
+_ANY = true()
+_MARGINS_SAMPLED = 2000
 _BY_LABEL = (Queue.ALL, Queue.UNLABELLED, Queue.UNSURE, Queue.JUNK, Queue.CLASS, Queue.CHOSEN)
-_NOT_AUDIT = audit.c.object.is_(None)
 _ARRIVED = select(arrivals.c.time).where(arrivals.c.object == objects.c.key).scalar_subquery()
 _RANKS: dict[Queue, ColumnElement[Any]] = {
     # SQLite prints a whole number several times faster than a fraction.
@@ -45,10 +40,6 @@ _RANKS: dict[Queue, ColumnElement[Any]] = {
 }
 
 
-def is_ranked(queue: Queue) -> bool:
-    return queue in _RANKS
-
-
 def matching_keys(database: Database, query: Query, most: int | None = None) -> list[int]:
     """In order of import, unless the queue has an order of its own."""
     if query.queue is Queue.CHOSEN:
@@ -59,51 +50,79 @@ def matching_keys(database: Database, query: Query, most: int | None = None) -> 
         last = database.scalar(select(func.max(objects.c.key))) or 0
         if last == database.scalar(select(func.sum(label_counts.c.count))):  # so there is no gap
             return list(range(1, last + 1)[:most])
+    if query.queue in _RANKS:
+        return _closest_calls(database, query, most) or _ranked(database, query, _ANY, most)
     keys: list[int] = []
-    if (rank := _RANKS.get(query.queue)) is None:
-        for (page,) in _pages(database, query, objects.c.key):
-            keys += sorted(page)
-            if most and len(keys) >= most:
-                break
-        return keys[:most]
-    ranks: list[float] = []
-    for page, page_ranks in _pages(database, query, objects.c.key, rank):
-        keys += page
-        ranks += page_ranks
-    import numpy as np  # its sort lets other threads run
+    for (page,) in _pages(database, query, objects.c.key):
+        keys += sorted(page)
+        if most and len(keys) >= most:
+            break
+    return keys[:most]
 
-    return np.array(keys, int)[np.lexsort((keys, ranks))[:most]].tolist()  # type: ignore[no-any-return]
+
+def _ranked(
+    database: Database, query: Query, condition: ColumnElement[bool], most: int | None
+) -> list[int]:
+    import numpy as np  # slow to import; its sort lets other threads run
+
+    pages = _pages(database, query, objects.c.key, _RANKS[query.queue], condition=condition)
+    keys, ranks = np.hstack([np.array(page, float) for page in pages])
+    order = np.argsort(keys, kind="stable")
+    order = order[np.argsort(ranks[order], kind="stable")[:most]]
+    ranked: list[int] = keys[order].astype(int).tolist()
+    return ranked
+
+
+def _closest_calls(database: Database, query: Query, most: int | None) -> list[int]:
+    """The start of Least certain, sought only below a margin that enough objects should have.
+
+    Empty if that would save no time, or found too few.
+    """
+    last = database.scalar(select(func.max(objects.c.key))) or 0
+    if query.queue is not Queue.LEAST_CERTAIN or not most or 10 * most > last:
+        return []
+    rank, sample = _RANKS[query.queue], range(1, last + 1, last // _MARGINS_SAMPLED + 1)
+    statement = _statement(database, query, objects.c.key, rank)
+    ranks = sorted(each for _, each in database.rows_among(statement, objects.c.key, sample))
+    enough = 2 * most // sample.step + 5
+    if enough >= len(ranks):
+        return []
+    is_close = rank <= ranks[enough]
+    keys = _ranked(database, query, any_prediction(is_close) & is_close, most)
+    return keys if len(keys) == most else []
 
 
 def count_matching(database: Database, query: Query) -> int:
-    return sum(count for (count,) in _scan(database, query, func.count()))
+    statement = _statement(database, query, func.count())
+    return sum(count for (count,) in _scan(database, query, statement, in_threads=False))
 
 
 def labelled_keys(database: Database, where: str) -> list[int]:
     """Those that a run may train on."""
-    conditions = (objects.c.class_id.is_not(None), _NOT_AUDIT, filter_condition(database, where))
+    conditions = (objects.c.class_id.is_not(None), NOT_AUDIT, filter_condition(database, where))
     statement = select(objects.c.key).select_from(CATALOGUE).where(*conditions)
     return [key for (key,) in database.scan(statement, objects.c.key)]
 
 
 def numbers_of(
-    database: Database, query: Query, expressions: Sequence[str]
+    database: Database, query: Query, expressions: Sequence[str], *more: ColumnElement[Any]
 ) -> Iterator[list[list[Any]]]:
-    """Page by page: the keys, then each expression's values. None is missing, and HUGE infinite."""
+    """Page by page: the keys, each expression's values, then `more`. None is missing."""
     terms = (number_term(database, each) for each in expressions)
-    return _pages(
-        database, query, objects.c.key, *(func.max(func.min(t, HUGE), -HUGE) for t in terms)
-    )
+    finite = (func.max(func.min(term, HUGE), -HUGE) for term in terms)
+    return _pages(database, query, objects.c.key, *finite, *more)
 
 
-def states_of(database: Database, query: Query, run: int | None) -> Iterator[list[list[Any]]]:
-    """Page by page: the keys, the labelled and predicted class ids, and the fold in `run`."""
-    in_run = select(func.coalesce(run_labels.c.fold, -1)).where(
+def states_in(run: int | None) -> list[ColumnElement[Any]]:
+    """The labelled and predicted class ids or 0, and a place in `run`'s split.
+
+    That is -1 for none, 0 for the audit sample, 1 for only trained on, and from 2 on a fold.
+    """
+    in_run = select(func.coalesce(run_labels.c.fold + 2, 1)).where(
         run_labels.c.run == run, run_labels.c.object == objects.c.key
     )
-    fold = case((_NOT_AUDIT, in_run.scalar_subquery()), else_=-2)
-    hidden = (case((_NOT_AUDIT, each)) for each in (objects.c.class_id, predictions.c.predicted_id))
-    return _pages(database, query, objects.c.key, *hidden, fold)
+    known = (objects.c.class_id, 0), (predictions.c.predicted_id, 0), (in_run.scalar_subquery(), -1)
+    return [case((NOT_AUDIT, func.coalesce(*each)), else_=0) for each in known]
 
 
 def search_ids(database: Database, text: str, most: int) -> list[int]:
@@ -118,102 +137,33 @@ def search_ids(database: Database, text: str, most: int) -> list[int]:
 
 
 def _pages(
-    database: Database, query: Query, *terms: ColumnElement[Any]
+    database: Database,
+    query: Query,
+    *terms: ColumnElement[Any],
+    condition: ColumnElement[bool] = _ANY,
 ) -> Iterator[list[list[Any]]]:
     """As JSON arrays, since a row object for each of a million would take ten times as long."""
-    for row in _scan(database, query, *map(func.json_group_array, terms)):
+    statement = _statement(database, query, *map(func.json_group_array, terms)).where(condition)
+    for row in _scan(database, query, statement, in_threads=True):
         yield list(map(json.loads, row))
 
 
-def _scan(database: Database, query: Query, *terms: ColumnElement[Any]) -> Iterator[Any]:
-    statement = _statement(database, query, *terms)
+def _scan(
+    database: Database, query: Query, statement: AnySelect, in_threads: bool
+) -> Iterator[Any]:
     short_lists = {Queue.AUDIT: audit, Queue.CONFLICTS: conflicts, Queue.NEW: arrivals}
     if query.queue in short_lists:
         listed = select(short_lists[query.queue].c.object).correlate(None)
         return iter(database.rows(statement.where(objects.c.key.in_(listed))))
-    return database.scan(statement, objects.c.key)
+    return database.scan(statement, objects.c.key, in_threads=in_threads)
 
 
 def _statement(database: Database, query: Query, *terms: ColumnElement[Any]) -> AnySelect:
     # The audit sample stays whole: only then is a partly labelled one still random.
     where = "" if query.is_blind and query.queue is Queue.AUDIT else query.where
-    conditions = [_membership(database, query), filter_condition(database, where)]
+    conditions = [membership(database, query), filter_condition(database, where)]
     if query.is_blind and (where or query.queue is Queue.CLASS):
         is_outside = objects.c.key.not_in(select(audit.c.object).correlate(None))
         conditions.append(is_outside if where else is_outside | (objects.c.source == Source.AUDIT))
     needs_more = where or query.queue not in _BY_LABEL or len(terms) > 1
     return select(*terms).select_from(CATALOGUE if needs_more else objects).where(*conditions)
-
-
-def _membership(database: Database, query: Query) -> ColumnElement[bool]:
-    match query.queue:
-        case Queue.ALL | Queue.CHOSEN | Queue.AUDIT:
-            return true()
-        case Queue.UNLABELLED:
-            return _IS_UNLABELLED
-        case Queue.LEAST_CERTAIN:
-            return _IS_UNLABELLED & _NOT_AUDIT & predictions.c.margin.is_not(None)
-        case Queue.LIKELY_WRONG:
-            # A label that came after the run has only the prediction to judge it.
-            is_later = predictions.c.is_held_out & ~_is_in_applied_run()
-            rival = func.coalesce(doubts.c.rival_id, case((is_later, predictions.c.predicted_id)))
-            is_open = objects.c.class_id.is_not(None) & ~objects.c.is_confirmed & _NOT_AUDIT
-            return is_open & (_heir(database, rival) != objects.c.class_id)
-        case Queue.OUTLIERS:
-            return (predictions.c.outlier > UNUSUAL) & objects.c.flag.is_(None) & _NOT_AUDIT
-        case Queue.CHANGED:
-            first, second = (
-                _heir(database, _predicted_by(run)) for run in (query.run, query.other_run)
-            )
-            return (first != second) & _NOT_AUDIT
-        case Queue.POOR_FITS:
-            return predictions.c.problem.is_not(None) | (predictions.c.reduced_chi2 > POOR_FIT_CHI2)
-        case Queue.CONFLICTS:
-            return ~objects.c.is_confirmed
-        case Queue.NEW:
-            return func.coalesce(objects.c.source, "").not_in(
-                [each for each in Source if each.is_personal]
-            )
-        case Queue.UNSURE | Queue.JUNK:
-            return objects.c.class_id.is_(None) & (objects.c.flag == query.queue.value)
-        case Queue.CLASS:
-            today = heirs_by_identity(class_rows(database)).get(
-                class_identity(query.class_name or "")
-            )
-            return objects.c.flag.is_(None) & (objects.c.class_id == (today.id if today else 0))
-        case Queue.CONFUSION:
-            return _NOT_AUDIT & (
-                select(run_labels.c.object)
-                .where(run_labels.c.run == query.run, run_labels.c.object == objects.c.key)
-                .where(run_labels.c.is_scored, run_labels.c.fold.is_not(None))
-                .where(run_labels.c.class_id == _class_id(query.class_name))
-                .where(run_labels.c.predicted_id == _class_id(query.predicted))
-                .exists()
-            )
-    raise SettingError(f"'{query.queue}' needs the objects measured; list it with review_queue")
-
-
-def _is_in_applied_run() -> ColumnElement[bool]:
-    snapshot = select(run_labels.c.object).where(run_labels.c.run == predictions.c.run)
-    return snapshot.where(
-        run_labels.c.object == objects.c.key, run_labels.c.class_id == objects.c.class_id
-    ).exists()
-
-
-def _predicted_by(run: int | None) -> ColumnElement[int]:
-    own = predictions.alias()
-    return (
-        select(own.c.predicted_id)
-        .where(own.c.run == run, own.c.object == objects.c.key)
-        .scalar_subquery()
-    )
-
-
-def _heir(database: Database, class_id: ColumnElement[Any]) -> ColumnElement[Any]:
-    moved = {old: heir.id for old, heir in heirs(class_rows(database)).items() if old != heir.id}
-    return case(moved, value=class_id, else_=class_id) if moved else class_id
-
-
-def _class_id(name: str | None) -> ColumnElement[int]:
-    identity = class_identity(name or "")
-    return select(classes.c.id).where(classes.c.identity == identity).scalar_subquery()

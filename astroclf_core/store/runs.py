@@ -1,7 +1,7 @@
 """Runs, and the labels that each was trained on."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ from astroclf_core.domain.runs import Run, RunPlan, RunStatus
 from astroclf_core.jobs import batches
 from astroclf_core.store import tables
 from astroclf_core.store.classes import class_names
-from astroclf_core.store.database import PAGE_ROWS, Database, put_rows
+from astroclf_core.store.database import PAGE_ROWS, AnySelect, Database, among, put_rows
 from astroclf_core.store.settings import put_setting
 from astroclf_core.store.tables import run_labels, runs
 
@@ -62,10 +62,8 @@ def running(
                 if was_stopped
                 else {"status": RunStatus.FAILED, "error": cause_of(error)}
             )
-            with (
-                suppress(AstroclfError),
-                database.writing(runs) as connection,
-            ):  # the disk may be full
+            # The disk may be full.
+            with suppress(AstroclfError), database.writing(runs) as connection:
                 connection.execute(runs.update().where(runs.c.id == run), ending)
             raise
     finally:
@@ -101,12 +99,13 @@ def finish_run(
 
 
 def find_runs(database: Database, ids: Iterable[int] | None = None) -> dict[int, Run]:
-    statement = select(runs).order_by(runs.c.id)
-    rows = list(
-        database.rows(statement) if ids is None else database.rows_among(statement, runs.c.id, ids)
-    )
+    rows = _rows(database, select(runs).order_by(runs.c.id), ids)
     names = class_names(database)
     return {row.id: _run_from(database, row, names) for row in rows}
+
+
+def _rows(database: Database, statement: AnySelect, ids: Iterable[int] | None) -> Sequence[Any]:
+    return database.rows(statement if ids is None else statement.where(among(runs.c.id, list(ids))))
 
 
 def _run_from(database: Database, row: Any, names: Mapping[int, str]) -> Run:
@@ -151,10 +150,7 @@ def _renamed(scores: Any, classes: list[str]) -> Any:
 
 def run_class_ids(database: Database, ids: Iterable[int] | None = None) -> dict[int, list[int]]:
     """For each run, the classes in the order of its probabilities."""
-    statement = select(runs.c.id, runs.c.class_counts)
-    rows = (
-        database.rows(statement) if ids is None else database.rows_among(statement, runs.c.id, ids)
-    )
+    rows = _rows(database, select(runs.c.id, runs.c.class_counts), ids)
     return {run: [class_id for class_id, _ in counts] for run, counts in rows}
 
 

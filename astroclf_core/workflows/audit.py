@@ -11,7 +11,8 @@ from astroclf_core.domain.labels import Source
 from astroclf_core.evaluation.estimates import Estimate, Sample, allocation
 from astroclf_core.jobs import Job
 from astroclf_core.project import Project
-from astroclf_core.store import predictions, remarks, runs
+from astroclf_core.store import predictions, runs
+from astroclf_core.store.audit_sample import Drawn, audit_sample, freeze_audit_sample
 from astroclf_core.workflows.diagnose import Judged, held_out_predictions, judged
 from astroclf_core.workflows.explore import explore
 from astroclf_core.workflows.predict import store_predictions
@@ -41,9 +42,9 @@ def draw_audit_sample(
         for key in rng.choice(points.keys[is_open & (strata == stratum)], count, replace=False)
     ]
     shuffled = [drawn[row] for row in rng.permutation(len(drawn))]
-    remarks.freeze_audit_sample(
+    freeze_audit_sample(
         project.database,
-        [remarks.Drawn(key, place, *rest) for place, (key, *rest) in enumerate(shuffled)],
+        [Drawn(key, place, *rest) for place, (key, *rest) in enumerate(shuffled)],
     )
     return [key for key, _, _ in shuffled]
 
@@ -65,7 +66,7 @@ def audit_predictions(
 ) -> Judged:
     """A run's predictions for the audit objects that have been given a class."""
     found = project.run(run)
-    drawn = {each.object: each for each in remarks.audit_sample(project.database)}
+    drawn = {each.object: each for each in audit_sample(project.database)}
     if not drawn:
         raise ProjectError(project.folder, "no audit sample has been drawn")
     labels = {

@@ -1,11 +1,11 @@
 """A simulated project, trained and ready to review."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
-from astroclf_core.domain.errors import ProjectError, SettingError, cause_of
+from astroclf_core.domain.errors import ProjectError, SettingError
 from astroclf_core.domain.query import Queue
+from astroclf_core.formats.atomic import filling
 from astroclf_core.jobs import Job
 from astroclf_core.project import Project
 from astroclf_core.simulate.survey import SIMULATORS, simulate_survey
@@ -39,14 +39,8 @@ def build_demo(
     if folder.is_dir() and any(folder.iterdir()):
         raise ProjectError(folder, "is not empty; give the demo a new folder")
     project = Project.create(folder, SIMULATORS[kind].shares)
-    try:
-        with project:
-            _fill(project, kind, count or SIMULATORS[kind].objects, job or Job())
-    except BaseException as error:
-        shutil.rmtree(folder, ignore_errors=True)  # it was empty, and half a demo blocks a new try
-        if isinstance(error, OSError):
-            raise ProjectError(folder, cause_of(error)) from error
-        raise
+    with filling(folder), project:
+        _fill(project, kind, count or SIMULATORS[kind].objects, job or Job())
     return folder
 
 

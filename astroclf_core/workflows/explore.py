@@ -42,40 +42,27 @@ class Points(NamedTuple):
 def explore(project: Project, *quantities: str, where: str = "", job: Job | None = None) -> Points:
     """A quantity is a column, arithmetic on columns such as `g - r`, `map x` or `map y`."""
     query, job = Query(where=where), job or Job()
-    table = numbers(project, query, *("0" if each in MAP_AXES else each for each in quantities))
+    stored = ("0" if each in MAP_AXES else each for each in quantities)
+    table = numbers(project, query, *stored, more=queues.states_in(project.current_run_id))
     keys = table[0].astype(int)
     for row, name in enumerate(quantities, start=1):
         if name in MAP_AXES:
             flat = map_of(project, job)
             table[row] = np.nan
-            table[row, np.isin(keys, flat.keys)] = flat.vectors[
-                flat.rows_of(keys), MAP_AXES.index(name)
-            ]
-    pages = (
-        np.array(page, float)
-        for page in queues.states_of(project.database, query, project.current_run_id)
-    )
-    states = np.hstack([np.empty((4, 0)), *pages])
-    # Another program may have changed the project between the two reads.
-    _, own, theirs = np.intersect1d(keys, states[0], assume_unique=True, return_indices=True)
-    is_complete = np.isfinite(table[:, own]).all(axis=0)
-    own, (_, labelled, predicted, fold) = own[is_complete], states[:, theirs[is_complete]]
+            mapped = flat.vectors[flat.rows_of(keys), MAP_AXES.index(name)]
+            table[row, np.isin(keys, flat.keys)] = mapped
+    is_complete = np.isfinite(table).all(axis=0)
+    labelled, predicted, split = table[-3:, is_complete].astype(int)
     names, today = project.classes, classes.heirs(classes.class_rows(project.database))
     place = np.full(max(today, default=0) + 1, -1)
     place[list(today)] = [names.index(heir.name) for heir in today.values()]
-    folds = [f"held out in fold {n + 1}" for n in range(int(np.nanmax(fold, initial=-1)) + 1)]
+    folds = [f"held out in fold {number}" for number in range(1, split.max(initial=0))]
     colourings = {
-        "label": Colouring(names, place[np.nan_to_num(labelled).astype(int)], "no label"),
-        "prediction": Colouring(
-            names, place[np.nan_to_num(predicted).astype(int)], "no prediction"
-        ),
-        "split": Colouring(
-            ["audit sample", "only trained on", *folds],
-            np.nan_to_num(fold + 2, nan=-1).astype(int),
-            "not used",
-        ),
+        "label": Colouring(names, place[labelled], "no label"),
+        "prediction": Colouring(names, place[predicted], "no prediction"),
+        "split": Colouring(["audit sample", "only trained on", *folds], split, "not used"),
     }
-    return Points(keys[own], table[1:, own], colourings)
+    return Points(keys[is_complete], table[1:-3, is_complete], colourings)
 
 
 def inside(polygon: Floats, x: Floats, y: Floats) -> Ints:

@@ -16,7 +16,8 @@ from astroclf_core.formats.catalogue_writers import Field, Page, write_catalogue
 from astroclf_core.jobs import Job, batches
 from astroclf_core.project import Project
 from astroclf_core.review.doubt import doubt
-from astroclf_core.store import columns, objects, predictions, remarks
+from astroclf_core.store import columns, objects, predictions
+from astroclf_core.store.notes import has_notes, notes_of
 
 NOT_PREDICTED = "not predicted"
 
@@ -44,7 +45,7 @@ def export(
     if any(objects.files_at(project.database, [stored_path])):
         raise FileError(path, "is one of the project's data files; choose another name")
     chosen, classes = project.select() if keys is None else keys, project.classes
-    has_notes = remarks.has_notes(project.database)
+    with_notes = has_notes(project.database)
     own_columns = columns.all_columns(project.database)
     applied = {run: project.run(run) for run in predictions.runs_in_catalogue(project.database)}
     is_stale = any(project.changes_since(run) for run in applied.values() if run.scores)
@@ -61,11 +62,7 @@ def export(
             ]
             has_padded_ids |= any(row[0].isdigit() and row[0][:-1].startswith("0") for row in rows)
             own = [_own_values(project, batch, *pair) for pair in own_columns.items()]
-            notes = (
-                [list(map(remarks.notes_of(project.database, batch).get, batch))]
-                if has_notes
-                else []
-            )
+            notes = [list(map(notes_of(project.database, batch).get, batch))] if with_notes else []
             yield [*zip(*rows, strict=True), *notes, *own]
             job.advance(len(batch))
 
@@ -77,7 +74,7 @@ def export(
     }
     job.begin("Exporting", len(chosen))
     write_catalogue(
-        path, _fields(classes, has_fits, has_notes, list(own_columns.values())), pages(), header
+        path, _fields(classes, has_fits, with_notes, list(own_columns.values())), pages(), header
     )
     caution = "Labels have changed since training." if is_stale else ""
     if project.current_run_id not in (None, *applied):
@@ -88,7 +85,7 @@ def export(
 
 
 def _fields(
-    classes: Sequence[str], has_fits: bool, has_notes: bool, own: Sequence[Column]
+    classes: Sequence[str], has_fits: bool, with_notes: bool, own: Sequence[Column]
 ) -> list[Field]:
     fields = [
         Field("id", str),
@@ -106,7 +103,7 @@ def _fields(
         Field("status", str),
         Field("flag", str),
         *([Field("fit_status", str), Field("reduced_chi2", float)] if has_fits else []),
-        *([Field("note", str)] if has_notes else []),
+        *([Field("note", str)] if with_notes else []),
     ]
     reserved = {field.name.lower() for field in fields}
     for column in own:

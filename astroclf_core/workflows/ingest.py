@@ -19,7 +19,7 @@ from astroclf_core.store import labels, objects
 from astroclf_core.store.settings import put_setting, setting_in
 from astroclf_core.workflows.admission import Admission, FileStamp, ImportReport
 from astroclf_core.workflows.arrivals import Arrival, read_batch
-from astroclf_core.workflows.scan import find_files
+from astroclf_core.workflows.scan import Paths, find_files
 
 LabelsFrom = Literal["folders", "header"]
 
@@ -30,7 +30,7 @@ _OBJECTS_PER_COMMIT = 1000
 
 def import_files(
     project: Project,
-    paths: Iterable[Path | str] | Path | str,
+    paths: Paths,
     *,
     labels_from: LabelsFrom | None = None,
     columns: Columns | None = None,
@@ -46,9 +46,7 @@ def import_files(
     job, naming = job or Job(), Naming(channels)
     intake = _Intake(project, job, labels_from, checked_columns(columns))
     job.begin("Looking for files")
-    files, intake.report.skipped = find_files(
-        map(Path, [paths] if isinstance(paths, str | Path) else paths), job
-    )
+    files, intake.report.skipped = find_files(paths, job)
     job.begin("Importing", len(files))
     for batch in naming.in_batches(files, _FILES_AT_ONCE):
         stamps = intake.stamps(batch)

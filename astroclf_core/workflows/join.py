@@ -72,13 +72,13 @@ def join_table(
         raise SettingError(f"the radius must be above 0 and at most 3600 arcseconds, not {radius}")
     job = job or Job()
     job.begin("Reading the table")
-    table = read_table(Path(path))
+    stored = list(objects.all_objects(project.database))
+    table = read_table(Path(path), is_id=(index := IdIndex(stored)).knows)
     if not len(table):
         raise FileError(table.path, "the table has no rows")
-    stored = list(objects.all_objects(project.database))
     if not stored:
         raise FileError(project.folder, "the project has no objects yet; import some first")
-    id_column, candidates = _match_ids(table, IdIndex(stored), id_column)
+    id_column, candidates = _match_ids(table, index, id_column)
     if with_labels:
         label_column = table.find(label_column) if label_column else _label_column(project, table)
     report = JoinReport(id_column, label_column if with_labels else None)

@@ -35,6 +35,10 @@ class IdIndex:
                 found[row] = rest
         return found
 
+    def knows(self, cell: str) -> bool:
+        """By the whole cell, or as a file's name. The end of a path is not enough."""
+        return any(folded(each) in self._by_name for each in (cell, split_name(cell)[0]))
+
     def _lookup(self, cell: str) -> list[StoredObject]:
         """By the id in any case, then as a file's path, then as a number written with `.0`."""
         if (found := self._by_name.get(folded(cell))) is not None:

@@ -5,10 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from astroclf_core.domain.errors import FileError
-from astroclf_core.domain.labels import Flag, Label, LabelChange, LabelEdit, Source, class_identity
+from astroclf_core.domain.labels import (
+    ConflictChange,
+    Flag,
+    Label,
+    LabelChange,
+    LabelEdit,
+    Source,
+    class_identity,
+)
 from astroclf_core.formats.tables import read_table
 from astroclf_core.project import Project
-from astroclf_core.store import classes, labels, objects, remarks
+from astroclf_core.store import classes, conflicts, label_history, labels, objects
 
 Theirs = dict[str, tuple[Label, str]]
 """By id: a label, and who gave it."""
@@ -52,14 +60,17 @@ class MergeReport:
                 f" You agree on {self.agreement:.0%} of the {sum(self.pairs.values()):,} that you "
                 f"both labelled{kappa}."
             )
-        text += f" {self.conflicts:,} new conflicts are in their queue." * bool(self.conflicts)
-        return text + f" {len(self.unknown):,} ids are not in this project." * bool(self.unknown)
+        if self.conflicts:
+            text += f" {self.conflicts:,} new conflicts are in their queue."
+        if self.unknown:
+            text += f" {len(self.unknown):,} ids are not in this project."
+        return text
 
 
 def merge_labels(project: Project, other: Path | str, reviewer: str | None = None) -> MergeReport:
     """`other` is a project, or a catalogue exported from one. Only people's labels are taken."""
     other = Path(other)
-    theirs = _of_project(other, project) if Project.exists(other) else _of_catalogue(other)
+    theirs = _of_project(other, project) if Project.exists(other) else _of_catalogue(other, project)
     keys = objects.keys_by_id(project.database, theirs)
     ours = {record.id: record for record in project.records(list(keys.values()))}
     if not ours:
@@ -68,10 +79,10 @@ def merge_labels(project: Project, other: Path | str, reviewer: str | None = Non
         )
     today = classes.heirs_by_identity(classes.class_rows(project.database))
     spelling = {identity: heir.name for identity, heir in today.items()}
-    known = set(remarks.conflicts_of(project.database, keys.values()))
+    known = conflicts.conflicts_of(project.database, keys.values())
     pairs: Counter[tuple[str, str]] = Counter()
     adopted: defaultdict[str, dict[int, Label]] = defaultdict(dict)
-    conflicts = []
+    disputed = []
     for id_, record in ours.items():
         (label, who), mine = theirs[id_], record.blinded().label
         who = reviewer or who
@@ -82,34 +93,31 @@ def merge_labels(project: Project, other: Path | str, reviewer: str | None = Non
                 adopted[who][record.key] = Label(label.class_name, label.flag, Source.HUMAN)
             continue
         pairs[mine.text, text] += 1
-        if mine.text != text and (record.key, who, text) not in known:
-            conflicts.append((record.key, who, text))
+        if mine.text != text and (former := known.get((record.key, who))) != text:
+            disputed.append(ConflictChange(record.key, who, former, text))
     changes: list[LabelChange] = []
     with project.database.writing() as connection:
         for who, wanted in adopted.items():
             changes += labels.put_labels(connection, wanted, who).changes
-        taken = len(changes)
-        changes += labels.reopen(
-            connection, [key for key, _, _ in conflicts], project.reviewer
-        ).changes
-        remarks.put_conflicts(connection, conflicts)
+        reopened = labels.reopen(connection, [each.key for each in disputed], project.reviewer)
+        conflicts.change_conflicts(connection, disputed)
     return MergeReport(
-        LabelEdit(tuple(changes)),
-        taken,
+        LabelEdit((*changes, *reopened.changes), conflicts=tuple(disputed)),
+        len(changes),
         dict(pairs),
-        len(conflicts),
+        len(disputed),
         [each for each in theirs if each not in keys],
     )
 
 
 def _of_project(folder: Path, ours: Project) -> Theirs:
     with Project.open(folder, back_up=False) as other:
-        given = labels.personal_labels(other.database, ours.database)
+        given = label_history.personal_labels(other.database, ours.database)
         return {record.id: given[record.key] for record in other.records(list(given))}
 
 
-def _of_catalogue(path: Path) -> Theirs:
-    table = read_table(path)
+def _of_catalogue(path: Path, ours: Project) -> Theirs:
+    table = read_table(path, is_id=lambda cell: bool(objects.keys_by_id(ours.database, [cell])))
     ids, names = table.columns[table.find("id")], table.columns[table.find("label")]
     sources = table.columns.get("label_source", [Source.HUMAN] * len(table))
     flags = table.columns.get("flag", [""] * len(table))

@@ -9,7 +9,7 @@ import numpy as np
 
 from astroclf_core.domain.arrays import Floats, Ints
 from astroclf_core.domain.errors import ProjectError, SettingError
-from astroclf_core.domain.objects import REGION_COLUMN
+from astroclf_core.domain.objects import REGION_COLUMN, Kind
 from astroclf_core.domain.query import Query, Queue
 from astroclf_core.domain.records import ObjectRecord
 from astroclf_core.domain.runs import RunPlan
@@ -21,7 +21,8 @@ from astroclf_core.recipes.features import Features
 from astroclf_core.recipes.protocol import Recipe, Settings, Task
 from astroclf_core.recipes.registry import checked_settings, find_recipe, portraits
 from astroclf_core.review.likeness import Projection, duplicate_groups
-from astroclf_core.store import classes, labels, queues, remarks
+from astroclf_core.store import classes, label_history, queues
+from astroclf_core.store.audit_sample import audit_sample
 from astroclf_core.workflows.ingest import refresh_changed
 from astroclf_core.workflows.project_objects import ProjectObjects
 from astroclf_core.workflows.regions import has_regions, shares_a_region
@@ -64,28 +65,30 @@ def plan_run(
     if not group and has_regions(project):
         group = REGION_COLUMN
     plan = RunPlan(chosen.name, checked.model_dump(mode="json"), seed, split, where, group)
-    last_edit = labels.last_edit(project.database)
-    records = project.records(
-        _apart_from_audit(project, queues.labelled_keys(project.database, where))
-    )
+    last_edit = label_history.last_edit(project.database)
+    job, keys = job or Job(), queues.labelled_keys(project.database, where)
+    records = project.records(_apart_from_audit(project, kind, keys, job))
     # In order of id, so that the order of import changes nothing.
     records = sorted((each for each in records if each.label.class_name), key=lambda each: each.id)
-    ids, job = _classes(project, plan, records), job or Job()
+    ids = _classes(project, plan, records)
     names = list(ids)
     refresh_changed(project, [record.key for record in records], job)
     labelled = ProjectObjects(project, [record.key for record in records])
     seen = portraits(labelled, kind, job)
     targets = np.array([names.index(record.label.text) for record in records])
-    task = _task(project, plan, labelled, targets, names, _near_duplicates(seen))
+    task = _task(project, plan, labelled, targets, names, _groups(project, plan, labelled, seen))
     return Planned(plan, chosen, checked, task, records, last_edit, seen, list(ids.values()))
 
 
-def _apart_from_audit(project: Project, keys: list[int]) -> list[int]:
-    """Without copies of the audit sample's objects, or other frames of their regions."""
-    if not (audited := [each.object for each in remarks.audit_sample(project.database)]):
+def _apart_from_audit(project: Project, kind: Kind, keys: list[int], job: Job) -> list[int]:
+    """Without copies or near duplicates of the audit sample, or other frames of its regions."""
+    if not keys or not (audited := [each.object for each in audit_sample(project.database)]):
         return keys
-    own, theirs = (ProjectObjects(project, each).content_hashes for each in (keys, audited))
-    is_near = np.isin(own, theirs) | shares_a_region(project, keys, audited)
+    refresh_changed(project, [*keys, *audited], job)
+    both = ProjectObjects(project, [*keys, *audited])
+    copies = joined_groups(both.content_hashes, _near_duplicates(portraits(both, kind, job)))
+    is_near = np.isin(copies[: len(keys)], copies[len(keys) :])
+    is_near |= shares_a_region(project, keys, audited)
     return [key for key, near in zip(keys, is_near, strict=True) if not near]
 
 
@@ -108,19 +111,25 @@ def _near_duplicates(seen: Features) -> list[int | None]:
     return [found.get(row) for row in range(len(seen.values))]
 
 
+def _groups(project: Project, plan: RunPlan, objects: ProjectObjects, seen: Features) -> Ints:
+    """Copies, near duplicates, a region's frames and the plan's own groups each share a number."""
+    memberships: list[list[Any]] = [objects.content_hashes, _near_duplicates(seen)]
+    if plan.group != UNGROUPED:
+        for name in filter(None, {plan.group, REGION_COLUMN if has_regions(project) else None}):
+            memberships.append(_values(project, name, objects.keys))
+    return joined_groups(*memberships)
+
+
 def _task(
     project: Project,
     plan: RunPlan,
     labelled: ProjectObjects,
     targets: Ints,
     names: list[str],
-    duplicates: list[int | None],
+    groups: Ints,
 ) -> Task:
-    memberships: list[list[Any]] = [labelled.content_hashes, duplicates]
-    if plan.group != UNGROUPED:
-        for name in filter(None, {plan.group, REGION_COLUMN if has_regions(project) else None}):
-            memberships.append(_values(project, name, labelled.keys))
-    groups, times = joined_groups(*memberships), _times(project, labelled.keys)
+    times = _times(project, labelled.keys)
+    checkpoints = "checkpoints/" + hashlib.sha256(repr(plan).encode()).hexdigest()[:16]
     return Task(
         labelled,
         targets,
@@ -131,10 +140,7 @@ def _task(
         groups,
         plan.seed,
         times,
-        project.folder
-        / "cache"
-        / "checkpoints"
-        / hashlib.sha256(repr(plan).encode()).hexdigest()[:16],
+        project.folder / "cache" / checkpoints,
     )
 
 

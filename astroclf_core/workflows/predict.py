@@ -20,7 +20,7 @@ from astroclf_core.project import Project
 from astroclf_core.recipes.model_file import load_model
 from astroclf_core.recipes.protocol import Output
 from astroclf_core.review.novelty import Novelty
-from astroclf_core.store import classes, labels, predictions, runs
+from astroclf_core.store import classes, label_history, predictions, runs
 from astroclf_core.store.predictions import StoredPrediction
 from astroclf_core.workflows.ingest import refresh_changed
 from astroclf_core.workflows.project_objects import ProjectObjects
@@ -146,7 +146,7 @@ def _adopt(project: Project, path: Path) -> Run:
     if len(counts) < len(ids):
         raise FileError(path, "this project has merged some of the model's classes")
     with runs.running(
-        project.database, saved.plan, labels.last_edit(project.database), saved.versions
+        project.database, saved.plan, label_history.last_edit(project.database), saved.versions
     ) as run_id:
         with replacing(project.model_path(run_id)) as draft:
             shutil.copyfile(path, draft)

@@ -1,6 +1,8 @@
 """What to look at next, where that takes more than a database query."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,8 @@ from astroclf_core.jobs import Job
 from astroclf_core.project import Project
 from astroclf_core.review.likeness import most_alike
 from astroclf_core.review.usefulness import typical_spread, uncertain_and_diverse
-from astroclf_core.store import queues, remarks
+from astroclf_core.store import queues
+from astroclf_core.store.audit_sample import audit_sample
 from astroclf_core.workflows.space import duplicates_in, feature_space
 
 USEFUL_BATCH = 30
@@ -58,7 +61,7 @@ def _most_useful(project: Project, where: str, job: Job) -> list[int]:
         chosen = close.tolist()
     # A model cannot be unsure of a class that it has never met, so at first some picks explore.
     if not chosen or project.summary().labelled < _EXPLORING_UNTIL:
-        audited = [each.object for each in remarks.audit_sample(project.database)]
+        audited = [each.object for each in audit_sample(project.database)]
         unlabelled = space.rows_of(
             np.setdiff1d(project.select(Query(Queue.UNLABELLED, where=where)), audited)
         )
@@ -68,12 +71,10 @@ def _most_useful(project: Project, where: str, job: Job) -> list[int]:
     return [int(space.keys[row]) for row in dict.fromkeys(chosen)][:USEFUL_BATCH]
 
 
-def numbers(project: Project, query: Query, *expressions: str) -> Floats:
-    """The keys in the first row, then each expression's values, NaN where missing."""
-    pages = (
-        np.array(page, float) for page in queues.numbers_of(project.database, query, expressions)
-    )
-    table = np.hstack([np.empty((1 + len(expressions), 0)), *pages])
+def numbers(project: Project, query: Query, *expressions: str, more: Sequence[Any] = ()) -> Floats:
+    """The keys in the first row, then each expression's values, NaN where missing, then `more`."""
+    pages = queues.numbers_of(project.database, query, expressions, *more)
+    table = np.hstack([np.array(page, float) for page in pages])
     table[np.abs(table) >= queues.HUGE] = np.nan
     return table[:, np.argsort(table[0], kind="stable")]
 
@@ -91,4 +92,5 @@ def search(project: Project, text: str) -> list[int]:
         np.sin((dec - to_dec) / 2) ** 2
         + np.cos(dec) * np.cos(to_dec) * np.sin((ra - to_ra) / 2) ** 2
     )
-    return keys[np.argsort(haversine, kind="stable")[:_NEAREST_ON_THE_SKY]].astype(int).tolist()  # type: ignore[no-any-return]
+    nearest = np.argsort(haversine, kind="stable")[:_NEAREST_ON_THE_SKY]
+    return list(map(int, keys[nearest]))

@@ -1,7 +1,6 @@
 """Finding moved files again, and going back to a backup."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from astroclf_core.project import DATABASE_NAME, Project
 from astroclf_core.store import backups, labels, objects
 from astroclf_core.store.database import Database
 from astroclf_core.store.objects import StoredFile
-from astroclf_core.workflows.scan import find_files
+from astroclf_core.workflows.scan import Paths, find_files
 
 
 class RelinkReport(NamedTuple):
@@ -24,9 +23,7 @@ class RelinkReport(NamedTuple):
         return f"{self.found:,} files found again, {len(self.missing):,} still missing."
 
 
-def relink(
-    project: Project, folders: Iterable[Path | str] | Path | str, *, job: Job | None = None
-) -> RelinkReport:
+def relink(project: Project, folders: Paths, *, job: Job | None = None) -> RelinkReport:
     """Look for missing files by their content, whatever they are now called."""
     job = job or Job()
     job.begin("Looking for files")
@@ -35,9 +32,7 @@ def relink(
         if not project.absolute(file.path).exists():
             lost[file.hash].append(file)
     sizes, moves = {files[0].size for files in lost.values()}, []
-    candidates = find_files(
-        map(Path, [folders] if isinstance(folders, str | Path) else folders), job
-    )[0]
+    candidates = find_files(folders, job)[0]
     job.begin("Comparing files", len(candidates))
     for path in map(Path, candidates if lost else ()):
         with suppress(OSError, FileError):

@@ -12,7 +12,8 @@ from astroclf_core.formats.atomic import replacing
 from astroclf_core.formats.web_page import page, table, tag, unit_plot
 from astroclf_core.jobs import Job
 from astroclf_core.project import Project
-from astroclf_core.store import labels, remarks
+from astroclf_core.store import label_history, labels
+from astroclf_core.store.audit_sample import audit_sample
 from astroclf_core.workflows.audit import audit_predictions
 from astroclf_core.workflows.diagnose import Judged, held_out_predictions
 
@@ -58,7 +59,7 @@ def _run(project: Project, run: Run, job: Job) -> Iterator[str]:
         ("Setting", "Value"),
         ((name, str(value)) for name, value in listed.items() if value not in (None, "")),
     )
-    if remarks.audit_sample(project.database):
+    if audit_sample(project.database):
         yield tag("h2", "Scores on the audit sample")
         try:
             yield from _scores(audit_predictions(project, run.id, job=job))
@@ -107,7 +108,7 @@ def _scores(judged: Judged) -> Iterator[str]:
 
 
 def _label_changes(project: Project) -> Iterator[str]:
-    changes = labels.changes_by_people(project.database)
+    changes = label_history.changes_by_people(project.database)
     yield tag("h2", "Label changes")
     yield tag("p", f"People have made {len(changes):,} decisions, undoing included.")
     counts = Counter(

@@ -24,10 +24,10 @@ class RuleReport:
 
     def describe(self) -> str:
         parts = [f"{count:,} {name}" for name, count in self.passed.items()]
-        parts += [f"{len(self.overlapping):,} left alone for passing several rules"] * bool(
-            self.overlapping
-        )
-        parts += [f"{self.protected:,} kept a person's label"] * bool(self.protected)
+        if self.overlapping:
+            parts.append(f"{len(self.overlapping):,} left alone for passing several rules")
+        if self.protected:
+            parts.append(f"{self.protected:,} kept a person's label")
         return ", ".join(parts) + "."
 
 

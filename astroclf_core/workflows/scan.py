@@ -9,6 +9,8 @@ from astroclf_core.domain.errors import FileError, cause_of
 from astroclf_core.formats.names import Format, split_name
 from astroclf_core.jobs import Job
 
+Paths = Iterable[Path | str] | Path | str
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _PROJECT_PARTS = (
@@ -22,7 +24,7 @@ _PROJECT_PARTS = (
 )
 
 
-def find_files(paths: Iterable[Path], job: Job) -> tuple[list[str], list[FileError]]:
+def find_files(paths: Paths, job: Job) -> tuple[list[str], list[FileError]]:
     """Absolute paths in a stable order, and the folders that could not be listed.
 
     The first file read decides what a new project holds, so the commoner kind comes first:
@@ -30,7 +32,7 @@ def find_files(paths: Iterable[Path], job: Job) -> tuple[list[str], list[FileErr
     """
     found: list[str] = []  # a million Path objects would take several times the memory
     problems: list[FileError] = []
-    for path in paths:
+    for path in [paths] if isinstance(paths, str | Path) else paths:
         absolute = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
         if absolute.is_dir():
             _walk(absolute.resolve(), found, problems, set(), job)

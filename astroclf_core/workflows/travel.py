@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from astroclf_core.domain.errors import FileError, cause_of
+from astroclf_core.domain.errors import FileError
 from astroclf_core.domain.objects import Kind
+from astroclf_core.formats.atomic import filling
 from astroclf_core.jobs import Job
 from astroclf_core.project import BULK_NAME, DATABASE_NAME, Project
 from astroclf_core.recipes.model_file import copy_model
@@ -24,7 +25,7 @@ class PackReport(NamedTuple):
             if self.encoders
             else "no pretrained weights"
         )
-        lacking = f" {len(self.missing):,} image files were missing." * bool(self.missing)
+        lacking = f" {len(self.missing):,} image files were missing." if self.missing else ""
         return (
             f"Packed into {self.folder}, with {self.images:,} image files and {weights}.{lacking}"
         )
@@ -44,13 +45,8 @@ def pack(project: Project, folder: Path | str, *, job: Job | None = None) -> Pac
         folder.exists() and (folder.is_file() or any(folder.iterdir()))
     ):
         raise FileError(folder, "give a new or empty folder outside the project")
-    try:
+    with filling(folder):
         return _pack(project, folder, job)
-    except BaseException as error:
-        shutil.rmtree(folder, ignore_errors=True)  # it was empty, and half a copy would mislead
-        if isinstance(error, OSError):
-            raise FileError(error.filename or folder, cause_of(error)) from error
-        raise
 
 
 def _pack(project: Project, folder: Path, job: Job) -> PackReport:

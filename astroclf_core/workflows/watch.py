@@ -10,7 +10,7 @@ from astroclf_core.domain.errors import FileError
 from astroclf_core.formats.names import Format, split_name
 from astroclf_core.jobs import Job
 from astroclf_core.project import Project
-from astroclf_core.store import remarks
+from astroclf_core.store import arrivals
 from astroclf_core.workflows.admission import ImportReport
 from astroclf_core.workflows.ingest import import_files
 from astroclf_core.workflows.predict import PredictionReport, predict
@@ -59,7 +59,7 @@ class Watcher:
         report = import_files(project, paths, job=job)
         self._taken |= stamps
         keys = sorted(set(report.touched))
-        remarks.note_arrivals(project.database, keys)
+        arrivals.note_arrivals(project.database, keys)
         if not keys or project.current_run_id is None:
             return Delivery(report, None)
         return Delivery(

@@ -27,7 +27,9 @@ class RetrainPrompt(QWidget):
         if run is None:
             self.count.setText(f"{overview.summary.labelled:,} labelled")
         elif count:
-            self.count.setText(f"{count:,} correction{'s' * (count != 1)} since run {run.id}")
+            self.count.setText(
+                f"{count:,} correction{'' if count == 1 else 's'} since run {run.id}"
+            )
         else:
             self.count.setText(f"No corrections since run {run.id}")
         self._button.setText("Retrain" if run else "Train")

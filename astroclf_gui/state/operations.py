@@ -60,7 +60,7 @@ def perform(workspace: Workspace, title: str, work: Callable[[Job], str]) -> Non
 
 def merge(workspace: Workspace, other: Path) -> None:
     def done(report: "MergeReport") -> None:
-        workspace.take_edit(report.edit, f"the merge of {other.name}")
+        workspace.editor.take_edit(report.edit, f"the merge of {other.name}")
         pairs = [
             f"Yours {ours}, theirs {theirs}: {n:,}"
             for (ours, theirs), n in sorted(report.pairs.items())

@@ -24,6 +24,7 @@ class Place:
 
 class ReviewList(QObject):
     replaced = Signal()
+    lengthened = Signal()
     selection_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -55,6 +56,12 @@ class ReviewList(QObject):
     def show(self, query: Query, keys: Sequence[int], current_key: int | None) -> None:
         row = keys.index(current_key) if current_key in keys else 0
         self.go_to(Place(query, keys, row, frozenset({row}), row))
+
+    def lengthen(self, keys: list[int], rest: list[int]) -> None:
+        """Complete a list that was shown early. In place, since steps to undo may hold it too."""
+        keys += rest
+        if keys is self.place.keys:
+            self.lengthened.emit()
 
     def move(self, row: int) -> None:
         self.go_to(

@@ -1,35 +1,31 @@
-"""One open project as the window sees it: the list, the selection, the undo stack."""
+"""One open project as the window sees it: what is listed, and the counts."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoStack
 
 import astroclf_core as engine
 from astroclf_core.domain.errors import AstroclfError
-from astroclf_core.domain.labels import Flag, LabelEdit
-from astroclf_core.domain.lightcurve import Epoch
+from astroclf_core.domain.labels import LabelEdit
 from astroclf_core.domain.query import BY_FEATURES, Query, Queue
 from astroclf_core.project import Project
-from astroclf_gui.bridge.failure import Failure
 from astroclf_gui.bridge.job_runner import JobRunner
 from astroclf_gui.bridge.loader import Loader
+from astroclf_gui.state.editor import Editor
 from astroclf_gui.state.overview import Overview
 from astroclf_gui.state.preferences import recall
 from astroclf_gui.state.queue_counts import QueueCounts
-from astroclf_gui.state.review_list import Place, ReviewList
+from astroclf_gui.state.review_list import ReviewList
 from astroclf_gui.state.tile_store import TileStore
-from astroclf_gui.state.undo import Step
-
-Value = TypeVar("Value")
 
 _RECOUNT_AFTER_MS = 250
 _BOOKMARK_AFTER_MS = 2000
-_UNDO_STEPS = 1000
 _MOST_BOOKMARKED = 10_000
+_LISTED_IN_TWO_STEPS_FROM = 100_000
+_LISTED_FIRST = 1000
 
 
 class Workspace(QObject):
@@ -54,8 +50,15 @@ class Workspace(QObject):
         self._wanted = Query()
         self.listing = ReviewList(self)
         self.tiles = TileStore(project, self.listing)
-        self.undo_stack = QUndoStack(self, undoLimit=_UNDO_STEPS)
-        self._list_loader, self._overview_loader = Loader(self), Loader(self)
+        self.editor = Editor(project, self.listing)
+        self.editor.edited.connect(self._take_edit)
+        self.editor.masked.connect(self.tiles.reload)
+        self.editor.annotated.connect(self.objects_changed)
+        self.editor.batch_ended.connect(lambda: self._load(self.listing.place.query, None))
+        self.editor.returned.connect(self.review_wanted)
+        self.editor.remarked.connect(self.remarked)
+        self.editor.failed.connect(self.failed)
+        self._list_loader, self._rest_loader, self._overview_loader = map(Loader, [self] * 3)
         for loader in self.findChildren(Loader):
             loader.failed.connect(self.failed)
         self._recount_timer = self._timer(_RECOUNT_AFTER_MS, self.recount)
@@ -69,7 +72,8 @@ class Workspace(QObject):
     @property
     def is_settled(self) -> bool:
         """Whether the list and the counts are up to date."""
-        is_reading = self._list_loader.is_busy or self._overview_loader.is_busy
+        loaders = self._list_loader, self._rest_loader, self._overview_loader
+        is_reading = any(loader.is_busy for loader in loaders)
         return not is_reading and not self._recount_timer.isActive()
 
     def close(self) -> None:
@@ -81,8 +85,6 @@ class Workspace(QObject):
         for loader in self.findChildren(Loader):
             loader.close()
         self.project.close()
-
-    # What is listed
 
     def show(self, query: Query) -> None:
         """List a query's objects, under the filter that is in force."""
@@ -138,24 +140,40 @@ class Workspace(QObject):
         self, query: Query, current_key: int | None, then: Callable[[], None] = lambda: None
     ) -> None:
         project, self._wanted = self.project, query
+        is_large = self.overview.summary.objects >= _LISTED_IN_TWO_STEPS_FROM
 
-        def read() -> list[int] | None:
+        def read() -> tuple[list[int], bool] | None:
+            """The keys, and whether more follow."""
             if query.queue not in BY_FEATURES:
-                return project.select(replace(query, is_blind=True))
+                start = _start_of(project, query, current_key) if is_large else None
+                if start is not None:
+                    return start, len(start) == _LISTED_FIRST
+                return project.select(replace(query, is_blind=True)), False
             from astroclf_core.workflows.space import is_measured
 
-            return engine.review_queue(project, query) if is_measured(project) else None
+            return (engine.review_queue(project, query), False) if is_measured(project) else None
 
-        def show(keys: list[int] | None) -> None:
-            if keys is None:  # long work, which needs a progress bar and a way to cancel
+        def show(found: tuple[list[int], bool] | None) -> None:
+            if found is None:  # long work, which needs a progress bar and a way to cancel
                 self.jobs.start(
-                    "Measuring", lambda job: engine.review_queue(project, query, job=job), show
+                    "Measuring",
+                    lambda job: (engine.review_queue(project, query, job=job), False),
+                    show,
                 )
             elif query is self._wanted:
-                self.listing.show(query, keys, current_key)
+                self.listing.show(query, found[0], current_key)
+                if found[1]:
+                    self._complete(query, found[0])
                 then()
 
         self._list_loader.request(read, show)
+
+    def _complete(self, query: Query, start: list[int]) -> None:
+        def read() -> list[int]:
+            keys, shown = self.project.select(replace(query, is_blind=True)), set(start)
+            return [key for key in keys if key not in shown]
+
+        self._rest_loader.request(read, partial(self.listing.lengthen, start))
 
     def _resume(self) -> None:
         bookmark, query = self.project.bookmark, Query()
@@ -172,56 +190,17 @@ class Workspace(QObject):
             query = query if len(query.keys) <= _MOST_BOOKMARKED else Query()
             self.project.bookmark = {"query": vars(query), "key": self.listing.current_key}
 
-    # Labelling
-
-    def label(self, class_name: str | None) -> None:
-        self._edit(lambda keys: self.project.label(keys, class_name), class_name or "no label")
-
-    def flag(self, flag: Flag) -> None:
-        self._edit(lambda keys: self.project.flag(keys, flag), flag.value)
+    def add_classes(self, names: list[str]) -> None:
+        self.editor.attempt(lambda: self.project.add_classes(names), "The classes were not added")
+        self.recount()
 
     def accept(self) -> None:
         if self.overview.current_run is None:
             self.remarked.emit("There is no prediction to accept yet. Ctrl+R trains a model.")
         else:
-            self._edit(self.project.accept, "as predicted")
+            self.editor.accept()
 
-    def add_classes(self, names: list[str]) -> None:
-        self.attempt(lambda: self.project.add_classes(names), "The classes were not added")
-        self.recount()
-
-    def take_edit(self, edit: LabelEdit, summary: str) -> None:
-        """Show a committed edit of labels or classes, and let it be undone."""
-        self._announce(edit)
-        self._push_edit(edit, summary, advances=False)
-
-    def set_note(self, key: int, text: str) -> None:
-        place, texts = self.listing.place, (self.project.note(key), text)
-
-        def apply(is_forward: bool) -> bool:
-            if not self._store(
-                lambda: self.project.set_note(key, texts[is_forward]), "The note was not saved"
-            ):
-                return False
-            self._return_to(place, "Saved the note." if is_forward else "Undone: the note.")
-            return True
-
-        if apply(True):
-            self.undo_stack.push(Step("the note", apply))
-
-    def _store(self, write: Callable[[], None], consequence: str) -> bool:
-        is_stored = bool(self.attempt(lambda: [write()], consequence))  # type: ignore[func-returns-value]
-        self.objects_changed.emit()
-        return is_stored
-
-    def attempt(self, write: Callable[[], Value], consequence: str) -> Value | None:
-        try:
-            return write()
-        except AstroclfError as error:
-            self.failed.emit(Failure(f"{consequence}. {error}"))
-            return None
-
-    def _announce(self, edit: LabelEdit) -> None:
+    def _take_edit(self, edit: LabelEdit) -> None:
         self.tiles.apply(edit)
         if edit.classes:  # the keys must never mean a class that has gone
             self._overview_loader.forget()
@@ -230,65 +209,18 @@ class Workspace(QObject):
         self._recount_timer.start()
         self.objects_changed.emit()
 
-    def _edit(self, decide: Callable[[list[int]], LabelEdit], outcome: str) -> None:
-        keys = self.listing.selected_keys
-        edit = self.attempt(lambda: decide(keys), "The label was not saved") if keys else None
-        if edit is None:
-            return
-        count = len(edit.changes)
-        summary = f"{count:,} object{'s' * (count != 1)}: {outcome}"
-        if count:
-            self._announce(edit)
-            self._push_edit(edit, summary)
-        ending = "" if self.listing.advance() else " That was the last one; F5 refreshes the list."
-        if ending and (query := self.listing.place.query).queue is Queue.MOST_USEFUL:
-            ending = " The next batch follows."
-            self._load(query, None)
-        self.remarked.emit((f"Labelled {summary}." if count else "No change.") + ending)
-
-    def _push_edit(self, edit: LabelEdit, summary: str, advances: bool = True) -> None:
-        place = self.listing.place
-
-        def reverse(is_redo: bool) -> bool:
-            nonlocal edit
-            reversal = self.attempt(lambda: self.project.revert(edit), "Nothing changed")
-            if reversal is None:
-                return False
-            self._announce(edit := reversal)
-            kept = (
-                f" {len(edit.protected):,} had changed since, and stay." if edit.protected else ""
-            )
-            self._return_to(place, f"{'Redone' if is_redo else 'Undone'}: {summary}.{kept}")
-            if is_redo and advances:
-                self.listing.advance()
-            return True
-
-        self.undo_stack.push(Step(summary, reverse))
-
-    def mask(self, key: int, epoch: Epoch, is_masked: bool) -> None:
-        """Take a light-curve point out of the fits, or put it back."""
-        place, point = self.listing.place, f"the {epoch[1]} point at MJD {epoch[0]:.2f}"
-
-        def apply(is_forward: bool) -> bool:
-            if not self._store(
-                lambda: self.project.mask(key, epoch, is_masked == is_forward),
-                "The mask was not saved",
-            ):
-                return False
-            self.tiles.reload()
-            verb = "Masked" if is_masked == is_forward else "Restored"
-            self._return_to(place, f"{verb} {point}. The next training follows that.")
-            return True
-
-        if apply(True):
-            self.undo_stack.push(Step(point, apply))
-
-    def _return_to(self, place: Place, remark: str) -> None:
-        self.listing.go_to(place)
-        self.review_wanted.emit()
-        self.remarked.emit(remark)
-
     def _timer(self, milliseconds: int, action: Callable[[], None]) -> QTimer:
         timer = QTimer(self, singleShot=True, interval=milliseconds)
         timer.timeout.connect(action)
         return timer
+
+
+def _start_of(project: Project, query: Query, current_key: int | None) -> list[int] | None:
+    """A list's first keys, which come sooner. None if the current object may be among the rest."""
+    if query.queue is Queue.ALL and not query.where:
+        return None  # the whole takes no longer
+    start = project.select(replace(query, is_blind=True), _LISTED_FIRST)
+    if current_key is None or current_key in start or len(start) < _LISTED_FIRST:
+        return start
+    passes_filter = project.select(Query(Queue.CHOSEN, where=query.where, keys=(current_key,)))
+    return None if passes_filter else start

@@ -59,8 +59,9 @@ def main(folder, more_files, settings):
         "a filter": partial(workspace.filter, "r < 15"),
         "no filter": partial(workspace.filter, ""),
     }.items():
-        results[name] = f"{1e3 * driven.switch(change):.0f} ms"
-        driven.until(lambda: workspace.is_settled)
+        shown = driven.switch(change)
+        whole = shown + timed(driven.until, lambda: workspace.is_settled)[0]
+        results[f"{name}: on screen, and whole"] = f"{1e3 * shown:.0f} and {1e3 * whole:.0f} ms"
     results["longest stall in those"] = f"{1e3 * driven.longest_stall:.0f} ms"
     results["key, 95th percentile"] = f"{1e3 * driven.key_waits('1'):.0f} ms"
     sizes = []

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -45,6 +46,21 @@ def test_the_sample_is_frozen_blind_and_never_trained_on(demo):
     assert ac.audit_predictions(project).keys == []  # a table's labels were not given blind
     project.label(keys, "spiral")
     assert not set(keys) & set(labels_of_run(project.database, ac.retrain(project).id))
+
+
+def test_a_near_duplicate_of_an_audit_object_is_not_trained_on(demo, tmp_path):
+    project = demo()
+    drawn = ac.draw_audit_sample(project, 20, seed=0)
+    other = min(set(project.select()) - set(drawn))
+    for name, key in (("of-audit", drawn[0]), ("of-other", other)):
+        ((part,), _) = project.image_files([key])[key]
+        path = shutil.copy(part.path, tmp_path / f"{name}{part.path.suffix}")
+        with path.open("ab") as copy:  # the same pixels in other bytes
+            copy.write(bytes(2880))
+        ac.import_files(project, path)
+    project.label(copies := project.keys_of(["of-audit", "of-other"]), "spiral")
+    trained = labels_of_run(project.database, ac.retrain(project).id)
+    assert [key in trained for key in copies] == [False, True]
 
 
 @pytest.mark.parametrize("kind", ["galaxies", "supernovae"])

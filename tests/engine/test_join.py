@@ -117,3 +117,10 @@ def test_a_table_gives_positions_and_columns_without_labels(project):
         "16.5",
         "odd",
     ]
+
+
+def test_an_id_that_starts_like_a_comment_is_matched(project):
+    add_images(project, "#1", "#2", "3", "4")
+    join(project, 'id,label,note\n#1,a,"x, y"\n"#2",b,\n3,c,\n#4,d,\n')
+    assert labels_of(project) == {"#1": "a", "#2": "b", "3": "c", "4": ""}
+    assert project.column("note", project.select()) == {1: "x, y"}

@@ -7,6 +7,7 @@ from astropy.io import fits
 import astroclf_core as ac
 from astroclf_core import Query, Queue
 from astroclf_core.review.doubt import reasons
+from astroclf_core.store import database
 from astroclf_core.store.runs import labels_of_run
 from astroclf_core.workflows.explore import inside
 from tests.samples import read_csv, write_fits, write_text
@@ -166,3 +167,22 @@ def test_a_lasso_may_be_concave():
     horseshoe = np.array([(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)], float)
     x, y = np.array([(0.5, 2), (1.5, 2), (2.5, 2), (1.5, 0.5), (4, 1)]).T
     assert inside(horseshoe, x, y).tolist() == [0, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        Query(Queue.LEAST_CERTAIN),
+        Query(Queue.LEAST_CERTAIN, where="margin > 0.5"),
+        Query(Queue.LIKELY_WRONG),
+        Query(Queue.UNLABELLED, where="confidence > 0.5"),
+        Query(Queue.CONFUSION, "spiral", "spiral", 1),
+        Query(where="p_spiral < 0.5"),
+    ],
+)
+def test_a_queue_is_the_same_in_small_pages_and_starts_the_same_when_cut(demo, query, monkeypatch):
+    project = demo()
+    whole = project.select(query)
+    monkeypatch.setattr(database, "PAGE_ROWS", 3)
+    assert len(whole) == project.count(query) > 3
+    assert (project.select(query), project.select(query, 3)) == (whole, whole[:3])

@@ -24,6 +24,8 @@ SAVED_OTHERWISE = {
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "markdown": "| id | label | r |\n|---|---|---|\n"
     + re.sub("^|,|$", "|", CLEAN[11:-1], flags=re.M),
+    "a row of units": CLEAN.replace("r\n", "r\n,,[mag]\n"),
+    "VizieR": "#RESOURCE=x\n" + CLEAN.replace("r\n", "r\n , ,mag\n---,-,--\n").replace(",", "\t"),
     "header twice": CLEAN.replace("587", "id,label,r\n587"),
 }
 
@@ -91,3 +93,10 @@ def test_a_bad_table_names_its_cause(tmp_path, content, cause):
     (tmp_path / "t.csv").write_bytes(content)
     with pytest.raises(AstroclfError, match=cause):
         read_table(tmp_path / "t.csv")
+
+
+def test_a_row_of_units_is_told_from_a_row_of_values(tmp_path):
+    table = table_of(tmp_path, "id,ra,dec,flux\n,h,deg,mJy\na,2,30,1\n")
+    assert table.units == {"ra": "h", "dec": "deg", "flux": "mJy"}
+    assert positions(table, "ra", "dec").tolist() == [[30, 30]]
+    assert table_of(tmp_path, "id,label\nd,s\ne,s\n").columns["id"] == ["d", "e"]

@@ -13,7 +13,7 @@ from astropy.table import Table
 import astroclf_core as ac
 from astroclf_core import Query, Queue
 from astroclf_core.workflows import train as training
-from tests.samples import add_images, catalogue
+from tests.samples import add_images, catalogue, write_text
 
 
 @pytest.mark.parametrize("is_exported", [False, True])
@@ -38,6 +38,16 @@ def test_a_merge_shows_agreement_and_queues_conflicts(demo, tmp_path, is_exporte
     assert (ac.merge_labels(ours, other).conflicts, ours.select(Query(Queue.CONFLICTS))) == (0, [])
     ours.revert(settled)
     assert ours.select(Query(Queue.CONFLICTS)) == [2]
+
+
+def test_undoing_a_merge_takes_its_conflicts_away(project, tmp_path):
+    project.label(keys := add_images(project, "#1", "2"), "spiral")
+    other = write_text(tmp_path / "second.csv", "id,label\n#1,ring\n2,spiral\n")
+    undone = project.revert(ac.merge_labels(project, other).edit)
+    assert (project.select(Query(Queue.CONFLICTS)), project.conflicts(keys[0])) == ([], {})
+    project.revert(undone)
+    assert project.select(Query(Queue.CONFLICTS)) == keys[:1]
+    assert project.conflicts(keys[0]) == {"second": "ring"}
 
 
 def test_a_renamed_class_is_renamed_everywhere_and_old_tables_still_mean_it(demo, tmp_path):

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from astroclf_core import Query, Queue
 from astroclf_core.domain.errors import ProjectError
 from astroclf_core.domain.labels import Source
+from astroclf_gui.state import workspace
 from astroclf_gui.widgets.theme import theme
 from tests.samples import add_images
 
@@ -160,3 +161,25 @@ def test_the_window_fits_a_small_laptop(reviewer):
     size = reviewer.window.minimumSizeHint()
     assert size.width() <= 1280
     assert size.height() <= 680
+
+
+def test_a_long_list_shows_its_start_first_and_loses_no_object(user, demo, monkeypatch):
+    monkeypatch.setattr(workspace, "_LISTED_IN_TWO_STEPS_FROM", 0)
+    monkeypatch.setattr(workspace, "_LISTED_FIRST", 5)
+    user.open(demo())
+    listing, lengths = user.page.workspace.listing, []
+    expected = user.project.select(Query(Queue.LEAST_CERTAIN))
+
+    def label_at_once():
+        lengths.append(len(listing))
+        user.project.label(expected[:1], "spiral")
+
+    listing.replaced.connect(label_at_once)
+    user.page.workspace.show(Query(Queue.LEAST_CERTAIN))
+    user.wait()
+    assert (lengths, user.place.keys) == ([5], expected)
+    assert user.page.review.position.text() == f"1 of {len(expected)}"
+    listing.replaced.disconnect(label_at_once)
+    listing.move(20)
+    user.press("F5")
+    assert (listing.current_key, user.place.keys) == (expected[20], expected[1:])

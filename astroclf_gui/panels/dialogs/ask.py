@@ -44,7 +44,7 @@ def ask_note(parent: QWidget, workspace: Workspace) -> None:
     if (key := workspace.listing.current_key) is not None:
         about, note = "A note goes into the exported catalogue.", workspace.project.note(key)
         AskDialog(
-            parent, "Note", "Save", about, note, lambda new: workspace.set_note(key, new)
+            parent, "Note", "Save", about, note, lambda new: workspace.editor.set_note(key, new)
         ).open()
 
 

@@ -54,7 +54,7 @@ class LabelAsDialog(Dialog):
         self.set_body(self.typed, self._matches, text("Enter takes the marked line.", "muted"))
         self.typed.textChanged.connect(self._list_matches)
         self._matches.itemDoubleClicked.connect(self.accept)
-        self.accepted.connect(lambda: workspace.label(self._chosen()))
+        self.accepted.connect(lambda: workspace.editor.label(self._chosen()))
         self._list_matches("")
 
     def _list_matches(self, typed: str) -> None:

@@ -32,7 +32,7 @@ class ColumnsDialog(TableDialog):
         for place, (role, choice) in enumerate(roles.items()):
             forms[place * 2 // len(roles)].addRow(role.replace("_", " ").capitalize(), choice)
         cause = unclear[0].cause.partition(" (")[0].partition(";")[0]
-        others = f" Your answer serves for all {len(unclear):,} such files." * (len(unclear) > 1)
+        others = f" Your answer serves for all {len(unclear):,} such files." if unclear[1:] else ""
         question = text(f"{cause[0].upper()}{cause[1:]}.{others}", wrap=True)
         self.set_body(question, self.about, self.preview, row(*forms, spacing=20))
 

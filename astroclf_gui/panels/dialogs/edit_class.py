@@ -40,13 +40,13 @@ class EditClassDialog(Dialog):
         key, new_name = self.key.text().upper(), self.name.text().strip()
         try:
             if into := self.into.currentData():
-                workspace.take_edit(
+                workspace.editor.take_edit(
                     project.merge_classes(name, into), f"merging {name} into {into}"
                 )
             if not into and key != project.class_keys[name]:
-                workspace.take_edit(project.set_class_key(name, key), f"the key of {name}")
+                workspace.editor.take_edit(project.set_class_key(name, key), f"the key of {name}")
             if not into and new_name != name:
-                workspace.take_edit(project.rename_class(name, new_name), f"renaming {name}")
+                workspace.editor.take_edit(project.rename_class(name, new_name), f"renaming {name}")
         except AstroclfError as error:
             self.complain(str(error))
         else:

@@ -150,7 +150,8 @@ class ExplorePanel(QWidget):
         if not is_scatter:
             self._draw_histogram(points, colourings)
         where, count = self._workspace.listing.place.query.where, len(points.keys)
-        drawn = f", of which at most {MOST_DRAWN:,} are drawn" * (is_scatter and count > MOST_DRAWN)
+        is_thinned = is_scatter and count > MOST_DRAWN
+        drawn = f", of which at most {MOST_DRAWN:,} are drawn" if is_thinned else ""
         advice = "Drag around some to review them; scroll to zoom, Shift+drag to pan."
         self.note.setText(
             f"{count:,} objects{where and f' where {where}'}{drawn}. "

@@ -104,7 +104,7 @@ class Inspector(QWidget):
             self.attention.changed,
         ):
             signal.connect(self._request)
-        self.bars.chosen.connect(workspace.label)
+        self.bars.chosen.connect(workspace.editor.label)
         workspace.listing.selection_changed.connect(self._follow_selection)
         workspace.objects_changed.connect(self._request)
         workspace.overview_changed.connect(self._show_facts)
@@ -147,7 +147,7 @@ class Inspector(QWidget):
         if self.details and self.curve_view.drawn:
             curve = self.curve_view.drawn.curve
             epoch = curve.epochs()[point]
-            self._workspace.mask(self.details.record.key, epoch, epoch not in curve.masked)
+            self._workspace.editor.mask(self.details.record.key, epoch, epoch not in curve.masked)
 
     def _show(self, details: Details) -> None:
         is_same = self.details is not None and self.details.record.key == details.record.key

@@ -67,6 +67,7 @@ class ReviewPanel(QStackedWidget):
         self.grid.rows_shown.connect(tiles.need)
         tiles.changed.connect(self.grid.viewport().update)
         listing.replaced.connect(self._show_list)
+        listing.lengthened.connect(self._show_length)
         listing.selection_changed.connect(self._show_selection)
         workspace.overview_changed.connect(self._show_overview)
         self._show_overview()
@@ -84,8 +85,17 @@ class ReviewPanel(QStackedWidget):
     def _show_selection(self) -> None:
         place = self._workspace.listing.place
         self.grid.set_selection(place.current, place.selected)
+        self._show_position()
+
+    def _show_length(self) -> None:
+        self.grid.set_count(len(self._workspace.listing))
+        self._show_position()
+
+    def _show_position(self) -> None:
+        place = self._workspace.listing.place
         count = len(place.stretch or place.selected)
-        chosen = f"{count:,} {'frames ' * bool(place.stretch)}selected · " if count > 1 else ""
+        what = "frames selected" if place.stretch else "selected"
+        chosen = f"{count:,} {what} · " if count > 1 else ""
         self.position.setText(f"{chosen}{place.current + 1:,} of {len(place.keys):,}")
 
     def _show_overview(self) -> None:

@@ -182,7 +182,7 @@ class TrainPanel(QStackedWidget):
     def _toggle_pin(self) -> None:
         if run := self._selected_run():
             workspace, wanted = self._workspace, None if self._is_pinned(run) else run.id
-            workspace.attempt(lambda: workspace.project.pin(wanted), "The pin was not saved")
+            workspace.editor.attempt(lambda: workspace.project.pin(wanted), "The pin was not saved")
             workspace.recount()
 
 
