@@ -1,6 +1,6 @@
 """Where a network runs, and in what precision and memory layout."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import torch
@@ -21,14 +21,11 @@ class Hardware(NamedTuple):
         )
         return f"{self.device}{model} in {str(self.half or 'float32').removeprefix('torch.')}"
 
-    def mixed_precision(self) -> AbstractContextManager[object]:
-        kind = "cuda" if self.device.type == "cuda" else "cpu"
-        return torch.autocast(kind, self.half or torch.bfloat16, enabled=self.half is not None)
-
-    def for_training(self) -> AbstractContextManager[object]:
-        """The fastest arithmetic for a forward pass that a backward one follows."""
-        is_plain_cpu = self.device.type == "cpu" and self.half is None
-        return FewerMultiplications() if is_plain_cpu else self.mixed_precision()
+    def fastest_arithmetic(self) -> AbstractContextManager[object]:
+        """For a forward pass."""
+        if self.half is not None:
+            return torch.autocast(self.device.type, self.half)
+        return FewerMultiplications() if self.device.type == "cpu" else nullcontext()
 
     def place(self, network: nn.Module) -> nn.Module:
         network.to(self.device)

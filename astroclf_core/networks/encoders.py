@@ -11,6 +11,7 @@ from torch import nn
 
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.domain.errors import FileError, SettingError, cause_of
+from astroclf_core.networks.fisheye import Fisheye
 
 
 class Blueprint(NamedTuple):
@@ -20,6 +21,7 @@ class Blueprint(NamedTuple):
     options: Mapping[str, Any] = {}
     is_zoobot: bool = False
     """Zoobot's files carry timm's default statistics, and its encoders never used them."""
+    has_fisheye: bool = False
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Blueprint":
@@ -42,7 +44,8 @@ class Encoder(nn.Module):
         """Without a `folder` of weights it is untrained."""
         super().__init__()
         channels = 3 if bands == 1 else bands
-        self.body = _create(blueprint, channels, side, folder)
+        self.lens = Fisheye(side) if blueprint.has_fisheye else nn.Identity()
+        self.body = _create(blueprint, channels, getattr(self.lens, "side", side), folder)
         for key, plain in (("mean", 0.0), ("std", 1.0)):
             values = torch.tensor([plain] if blueprint.is_zoobot else self.body.pretrained_cfg[key])
             values = values if len(values) == channels else values.mean().repeat(channels)
@@ -54,7 +57,7 @@ class Encoder(nn.Module):
             raise SettingError(f"{blueprint.architecture} cannot take a side of {side}") from error
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        features: torch.Tensor = self.body((pixels.flip(1) - self.mean) / self.std)
+        features: torch.Tensor = self.body((self.lens(pixels).flip(1) - self.mean) / self.std)
         return features
 
 

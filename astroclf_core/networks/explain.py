@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from astroclf_core.domain.arrays import Floats
+from astroclf_core.networks.fisheye import Fisheye, straightened
 from astroclf_core.networks.inference import of_own_head
 
 
@@ -41,7 +42,9 @@ def look_at(network: nn.Module, pixels: Floats, layer: str, class_index: int | N
         (gradient,) = torch.autograd.grad(logits[class_index] - logits.mean(), seen[0])
     maps, weights = seen[0][0].detach(), gradient[0].mean(dim=(1, 2))
     heat = torch.einsum("c,chw->hw", weights, maps).relu()[None, None]
-    heat = nn.functional.interpolate(heat, pixels.shape[1:], mode="bilinear")[0, 0]
+    heat = nn.functional.interpolate(heat, pixels.shape[1:], mode="bilinear")
+    has_fisheye = any(isinstance(each, Fisheye) for each in network.modules())
+    heat = (straightened(heat) if has_fisheye else heat)[0, 0]
     order = (weights * maps.std(dim=(1, 2), correction=0)).abs().argsort(descending=True)
     return Look(
         class_index, (heat / heat.max().clamp(min=1e-30)).cpu().numpy(), maps[order].cpu().numpy()

@@ -82,7 +82,7 @@ def _mean_output(
     values = values if len(values) else values.new_zeros(1, *values.shape[1:])  # for the shape
     with torch.no_grad():
         shown = [values if view is None else warp(values, *view) for view in views]
-        with hardware.mixed_precision():  # one block, so that the weights are cast once
+        with hardware.fastest_arithmetic():  # one block, so that the weights are cast once
             for view, each in zip(views, shown, strict=True):
                 raw = network(hardware.laid_out(each))
                 results.append(of_own_head(raw, view is not None and view[1]).float())

@@ -7,7 +7,10 @@ It needs only torch, torchvision, timm and numpy, so it runs from a checkout on 
 
 import argparse
 import copy
+import json
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -15,70 +18,31 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import timm
 import torch
-from torch import nn
-from torch.utils.data import DataLoader, Dataset
 from torchvision import io
 from torchvision.transforms import v2
 
 from astroclf_core.domain.arrays import Floats
 from astroclf_core.jobs import Job
+from astroclf_core.networks import plain_program
 from astroclf_core.networks.augment import Augmentation
 from astroclf_core.networks.devices import Hardware, pick_hardware
 from astroclf_core.networks.inference import BATCH_SIZE, Inputs, outputs
+from astroclf_core.networks.plain_program import RESIZE, SIDE, Files, resnet, seconds_of
 from astroclf_core.networks.training import Lesson, Schedule, fit
-from astroclf_core.networks.weights import seeded
 
-SIDE = 96
 _LARGEST_DIFFERENCE = 0.05
-_RESIZE = v2.Compose([v2.Resize((SIDE, SIDE)), v2.ToDtype(torch.float32, scale=True)])
 
 
-class _Files(Dataset[tuple[torch.Tensor, int]]):
-    def __init__(self, paths: Sequence[Path], transform: Callable[..., torch.Tensor]) -> None:
-        self._paths, self._transform = paths, transform
-
-    def __len__(self) -> int:
-        return len(self._paths)
-
-    def __getitem__(self, index: int) -> tuple[torch.Tensor, int]:
-        return self._transform(io.decode_image(str(self._paths[index]), "RGB")), index % 2
-
-
-def _network() -> nn.Module:
-    return seeded(lambda: timm.create_model("resnet18", num_classes=2), 0)
-
-
-def _seconds(work: Callable[[], object], hardware: Hardware) -> float:
-    began = time.perf_counter()
-    work()
-    if hardware.device.type != "cpu":
-        torch.accelerator.synchronize()
-    return time.perf_counter() - began
-
-
-def _plain(paths: Sequence[Path], hardware: Hardware, epochs: int) -> tuple[float, float]:
-    device, workers = hardware.device, min(os.cpu_count() or 1, 8)
-    network = _network().to(device)
-    optimiser = torch.optim.Adam(network.parameters())
-    augment = v2.Compose([_RESIZE, v2.RandomHorizontalFlip(), v2.RandomAffine(180, (0.05, 0.05))])
-
-    def train() -> None:
-        loader = DataLoader(_Files(paths, augment), BATCH_SIZE, shuffle=True, num_workers=workers)
-        for _ in range(epochs):
-            for pixels, wanted in loader:
-                optimiser.zero_grad()
-                loss = nn.functional.cross_entropy(network(pixels.to(device)), wanted.to(device))
-                torch.autograd.backward(loss)
-                optimiser.step()
-
-    def predict() -> None:
-        with torch.no_grad():
-            for pixels, _ in DataLoader(_Files(paths, _RESIZE), BATCH_SIZE, num_workers=workers):
-                network.eval()(pixels.to(device)).cpu()
-
-    return _seconds(train, hardware), _seconds(predict, hardware)
+def _plain(paths: Sequence[Path], hardware: Hardware, epochs: int) -> list[float]:
+    """In a process of its own, where torch has its default settings."""
+    task = {"paths": list(map(str, paths)), "device": str(hardware.device), "epochs": epochs}
+    printed = subprocess.check_output(
+        [sys.executable, "-m", plain_program.__name__],
+        input=json.dumps(task).encode(),
+        env=os.environ | {"THP_MEM_ALLOC_ENABLE": "0"},
+    )
+    return list(json.loads(printed))
 
 
 def compare_speed(
@@ -87,12 +51,16 @@ def compare_speed(
     """Training pays for `decode` once. Prediction is timed with that cost and without."""
     began = time.perf_counter()
     inputs, rows = decode(), np.arange(len(paths))
-    decoding, network = time.perf_counter() - began, _network()
+    decoding, network = time.perf_counter() - began, resnet()
     schedule = Schedule(epochs, BATCH_SIZE, 1e-3, augmentation=Augmentation(shift=0.05))
-    fit(_network(), Lesson(inputs, rows % 2, rows[:BATCH_SIZE]), schedule, hardware, 0, Job())
+    fit(resnet(), Lesson(inputs, rows % 2, rows[:BATCH_SIZE]), schedule, hardware, 0, Job())
     lesson = Lesson(inputs, rows % 2, rows)
-    training = _seconds(lambda: fit(network, lesson, schedule, hardware, 0, Job()), hardware)
-    predicting = _seconds(lambda: outputs(network, inputs, rows, hardware, Job()), hardware)
+    training = seconds_of(
+        lambda: fit(network, lesson, schedule, hardware, 0, Job()), hardware.device
+    )
+    predicting = seconds_of(
+        lambda: outputs(network, inputs, rows, hardware, Job()), hardware.device
+    )
     plain_training, plain_predicting = _plain(paths, hardware, epochs)
     print(f"ResNet-18, {SIDE} pixels, batch {BATCH_SIZE}, {len(paths)} images, {hardware.device}")
     for title, passes, ours, plain in (
@@ -108,7 +76,7 @@ def difference_from_cpu(hardware: Hardware) -> float:
     """The largest gap between a briefly trained network's probabilities there and in float32."""
     rng, rows = np.random.default_rng(0), np.arange(BATCH_SIZE)
     inputs = rng.random((len(rows), 3, 64, 64), np.float32) + rng.random((len(rows), 1, 1, 1)) / 4
-    network = _network()
+    network = resnet()
     lesson = Lesson(inputs, (inputs.mean(axis=(1, 2, 3)) > 0.625).astype(int), rows)
     fit(network, lesson, Schedule(3, 16, 1e-4, augmentation=Augmentation()), hardware, 0, Job())
     there, here = (
@@ -127,7 +95,7 @@ def _noise_files(folder: Path, count: int) -> list[Path]:
 
 
 def _decoded(paths: Sequence[Path]) -> Floats:
-    files = _Files(paths, _RESIZE)
+    files = Files(paths, RESIZE)
     with ThreadPoolExecutor() as threads:
         return np.stack(list(threads.map(lambda n: files[n][0].half().numpy(), range(len(files)))))
 

@@ -169,7 +169,7 @@ class _Trainer:
         values, is_mirrored = as_tensor(self.lesson.inputs, rows, hardware), np.zeros(1, bool)
         if augmentation:
             values, is_mirrored = augmentation.apply(values, rng)
-        with hardware.for_training():
+        with hardware.fastest_arithmetic():
             logits = of_own_head(self.network(hardware.laid_out(values)), is_mirrored).float()
         wanted = torch.from_numpy(self.lesson.targets[rows]).to(hardware.device, torch.long)
         losses = nn.functional.cross_entropy(logits, wanted, reduction="none")

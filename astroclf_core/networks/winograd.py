@@ -76,10 +76,11 @@ def _gains(pixels: torch.Tensor, weight: torch.Tensor, bias: object = None, *lay
     if layout != ((1, 1), (1, 1), (1, 1), 1) or weight.shape[2:] != (3, 3):
         return False
     count, _, height, width = pixels.shape
+    margin = 1 if torch.is_grad_enabled() else 2  # most of the gain is in the backward pass
     return (
         height == width > 2
-        and min(weight.shape[:2]) >= max(_CHANNELS_FOR_EACH_ROW * width, _FEWEST_CHANNELS)
-        and count * _transforms(width).tiles ** 2 >= _FEWEST_TILES
+        and min(weight.shape[:2]) >= margin * max(_CHANNELS_FOR_EACH_ROW * width, _FEWEST_CHANNELS)
+        and count * _transforms(width).tiles ** 2 >= margin * _FEWEST_TILES
     )
 
 

@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from torch import nn
 
     from astroclf_core.imaging.preparation import Preparation
+    from astroclf_core.networks.encoders import Blueprint
     from astroclf_core.networks.training import Schedule
 
 _USUAL_SIDE, _ZOOBOT_SIDE = 96, 224
@@ -56,6 +57,9 @@ class FinetuneSettings(NetworkSettings):
         "resnet18.a1_in1k", description="A timm name, a Hugging Face repository or a folder."
     )
     crop: Literal["object", "none"] = Field("object", description="Crop each image to its object.")
+    fisheye: Literal["auto", "on", "off"] = Field(
+        "auto", description="Magnify the middle, in fewer pixels. auto: for a ResNet, if side is 0."
+    )
     views: int = Field(4, ge=1, le=64, description="Rotated views that a prediction averages.")
     polar_share: float = Field(
         0.35, ge=0, le=0.9, description="The weight that quick's classifier starts with."
@@ -93,12 +97,18 @@ class Finetune(ImageNetworkRecipe):
         return Preparation(settings.side or usual, settings.crop)
 
     def workload(self, task: Task, settings: FinetuneSettings, shape: tuple[int, ...]) -> Workload:
-        blueprint = blueprint_of(task.labelled, settings.encoder)
+        blueprint = _blueprint(task.labelled, settings)
         return [(partial(_network, blueprint, shape, None, 2), images_shown(task, settings))]
 
     def facts(self, task: Task, settings: FinetuneSettings, job: Job) -> dict[str, Any]:
         encoder_folder(task.labelled, settings.encoder, job)
-        return {"blueprint": blueprint_of(task.labelled, settings.encoder)}
+        return {"blueprint": _blueprint(task.labelled, settings)}
+
+    def lens(self, settings: FinetuneSettings, objects: Objects, side: int) -> "nn.Module":
+        from astroclf_core.networks.fisheye import Fisheye
+
+        has_fisheye = _blueprint(objects, settings).has_fisheye
+        return Fisheye(side) if has_fisheye else super().lens(settings, objects, side)
 
     def train_panel(
         self,
@@ -175,6 +185,13 @@ class FinetunedModel:
         own, polar = self.networks.state(), self.polar.state()
         arrays = {**own.arrays, **{_POLAR + name: each for name, each in polar.arrays.items()}}
         return ModelState({**arrays, "exponents": self.exponents}, polar.estimators, own.facts)
+
+
+def _blueprint(objects: Objects, settings: FinetuneSettings) -> "Blueprint":
+    plain = blueprint_of(objects, settings.encoder)
+    # Other encoders may need a certain side, and Zoobot's know galaxies as they are.
+    suits = plain.architecture.startswith("resnet") and not plain.is_zoobot and not settings.side
+    return plain._replace(has_fisheye={"auto": suits, "on": True, "off": False}[settings.fisheye])
 
 
 def _network(

@@ -115,6 +115,12 @@ class ImageNetworkRecipe(ABC):
         """What a model must keep, beside its settings, to be built again."""
         return {}
 
+    def lens(self, settings: Any, objects: Objects, side: int) -> "nn.Module":
+        """What its network does to prepared pixels first, for a preview to do too."""
+        from torch import nn
+
+        return nn.Identity()
+
     @abstractmethod
     def train_panel(
         self, school: School, settings: Any, facts: Mapping[str, Any], fold: Fold, name: str

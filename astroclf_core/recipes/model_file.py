@@ -18,7 +18,7 @@ from astroclf_core.recipes.protocol import Model, ModelState
 from astroclf_core.recipes.registry import checked_settings, find_recipe
 from astroclf_core.review.novelty import Novelty
 
-FORMAT = 1
+FORMAT = 2
 
 _LARGEST_EXPANSION = 50
 

@@ -74,7 +74,7 @@ class Explainer:
 def preview_inputs(
     project: Project, recipe: str, settings: Mapping[str, Any] | None = None, count: int = 3
 ) -> list[list[Bytes]]:
-    """For a few objects, as RGB: the image, what the network is fed, and augmented copies."""
+    """For a few objects, as RGB: the image, its prepared pixels, and copies as they train."""
     import torch
 
     chosen = find_recipe(recipe, project.kind or Kind.IMAGE)
@@ -87,6 +87,7 @@ def preview_inputs(
     preparation, augmentation = chosen.suited(checked, objects), checked.schedule(1).augmentation
     rng, rows, cause = np.random.default_rng(0), [], ""
     assert augmentation
+    lens = chosen.lens(checked, objects, preparation.side)
     for image in objects.some_images(count):
         try:
             fed = preparation(image)
@@ -94,7 +95,7 @@ def preview_inputs(
             cause = str(problem)
             continue
         copies = augmentation.apply(torch.tensor(fed).repeat(_AUGMENTED_COPIES, 1, 1, 1), rng)[0]
-        shown = (as_fed(each, preparation.bands) for each in (fed, *copies.numpy()))
+        shown = (as_fed(each, preparation.bands) for each in (fed, *lens(copies).numpy()))
         rows.append([render(image, natural_stretch(image)), *shown])
     if not rows:
         raise ProjectError(project.folder, cause)

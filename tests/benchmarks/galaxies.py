@@ -8,7 +8,8 @@ import astroclf_core as ac
 from astroclf_core.evaluation.calibration import calibration_error
 from astroclf_core.imaging.preparation import Preparation
 from astroclf_core.networks.devices import pick_hardware
-from astroclf_core.networks.selfcheck import SIDE, compare_speed
+from astroclf_core.networks.plain_program import SIDE
+from astroclf_core.networks.selfcheck import compare_speed
 from astroclf_core.recipes.image_network import prepared
 from astroclf_core.workflows.project_objects import ProjectObjects
 from tests.benchmarks.common import data, header, imported, row, scratch, timed

@@ -14,6 +14,7 @@ from astroclf_core.networks import training, winograd
 from astroclf_core.networks.augment import Augmentation, warp
 from astroclf_core.networks.devices import Hardware
 from astroclf_core.networks.explain import look_at
+from astroclf_core.networks.fisheye import Fisheye, straightened
 from astroclf_core.networks.galaxy_nets import ARCHITECTURES
 from astroclf_core.networks.inference import outputs
 from astroclf_core.networks.sampling import epoch_order, loss_weights
@@ -153,7 +154,7 @@ def test_fewer_multiplications_give_the_same_values_and_gradients(side, monkeypa
     pixels = torch.randn(32, 64, side, side, requires_grad=True)
     pull, used, convolve = torch.randn(32, 80, side, side), [], winograd.convolve
     monkeypatch.setattr(winograd, "convolve", lambda *each: used.append(1) or convolve(*each))
-    with CPU.for_training():
+    with CPU.fastest_arithmetic():
         fast = layer(pixels)
     plain = layer(pixels)
     assert used == [1]
@@ -170,6 +171,16 @@ def test_fewer_multiplications_give_the_same_values_and_gradients(side, monkeypa
 )
 def test_other_convolutions_are_left_to_torch(layout):
     layer, pixels = nn.Conv2d(128, 128, 3, **{"padding": 1} | layout), torch.randn(32, 128, 6, 6)
-    with CPU.for_training():
+    with CPU.fastest_arithmetic():
         result = layer(pixels)
     assert torch.equal(result, layer(pixels))
+
+
+def test_the_fisheye_magnifies_the_middle_and_can_be_undone():
+    rows, columns = torch.meshgrid(*[torch.linspace(-1, 1, 96)] * 2, indexing="ij")
+    disc = (rows.hypot(columns) < 0.1).float()[None, None]
+    assert Fisheye(96)(disc).shape == (1, 1, 64, 64)
+    assert Fisheye(96)(disc).sum() > disc.sum()
+    spot = torch.exp(-((rows - 0.3) ** 2 + (columns + 0.4) ** 2) / 0.02)[None, None]
+    seen = nn.functional.interpolate(Fisheye(96)(spot), (96, 96), mode="bilinear")
+    assert (straightened(seen) - spot).abs().max() < 0.06 < (seen - spot).abs().max()

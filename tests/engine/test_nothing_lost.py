@@ -10,6 +10,7 @@ import pytest
 
 import astroclf_core as ac
 from astroclf_core.domain.runs import RunStatus
+from astroclf_core.recipes.model_file import FORMAT
 from astroclf_core.store import backups, upgrade
 from tests.killing import WORK, kill_once
 from tests.samples import add_images, blob, catalogue, labels_of, read_csv, write_fits
@@ -172,12 +173,28 @@ def test_a_model_file_cannot_name_an_encoder_to_fetch(demo, tmp_path, tiny_encod
         ac.predict(project, tmp_path / "m.astroclf")
 
 
+def unpacked(name, folder):
+    """These files must never be made again: every later version has to open them as they are."""
+    with zipfile.ZipFile(Path(__file__).parents[1] / "formats" / f"{name}.zip") as archive:
+        archive.extractall(folder)
+    return {row["id"]: row for row in read_csv(folder / "expected.csv")}
+
+
+@pytest.mark.parametrize("model_format", range(1, FORMAT + 1))
+def test_a_stored_network_of_each_format_predicts_as_it_did(tmp_path, model_format):
+    unpacked("1-galaxies", tmp_path / "project")
+    expected = unpacked(f"{model_format}-finetune", tmp_path)
+    with ac.Project.open(tmp_path / "project") as project:
+        ac.predict(project, tmp_path / "model.astroclf")
+        found = catalogue(project)
+    for id_, row in expected.items():
+        for name in row.keys() - {"id"}:
+            assert float(found[id_][name]) == pytest.approx(float(row[name]), abs=0.02)
+
+
 @pytest.mark.parametrize("kind", ["galaxies", "supernovae"])
 def test_stored_projects_and_models_of_format_1_open_whole(tmp_path, kind):
-    """These files must never be made again: every later version has to open them as they are."""
-    with zipfile.ZipFile(Path(__file__).parents[1] / "formats" / f"1-{kind}.zip") as archive:
-        archive.extractall(tmp_path)
-    expected = {row["id"]: row for row in read_csv(tmp_path / "expected.csv")}
+    expected = unpacked(f"1-{kind}", tmp_path)
     with ac.Project.open(tmp_path) as project:
         exported = catalogue(project)
         assert all(row.items() <= exported[id_].items() for id_, row in expected.items())
