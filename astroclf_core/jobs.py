@@ -1,11 +1,13 @@
 """Progress, cancellation and fan-out for long work."""
 
+import os
 import re
-import threading
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -40,6 +42,12 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{seconds + 0.5:.0f} s"
 
 
+@dataclass
+class _Signals:
+    is_cancelled: bool = False
+    resumes_at: float = 0.0
+
+
 class Job:
     """Passed into long work, which reports to it and stops when it is cancelled."""
 
@@ -52,16 +60,22 @@ class Job:
         self._on_progress, self._on_notice, self._on_epoch = on_progress, on_notice, on_epoch
         self.device = "auto"
         self.scheduler: str | None = None
-        self._cancelled = threading.Event()
+        self._signals = _Signals()
         self._heading = ""
         self._stage, self._done, self._total, self._began = "", 0, 0, 0.0
 
     def cancel(self) -> None:
         """May be called from any thread. The work raises `Cancelled` at its next report."""
-        self._cancelled.set()
+        self._signals.is_cancelled = True
+
+    def pause(self, seconds: float) -> None:
+        """May be called from any thread, which then has the interpreter to itself for that long."""
+        self._signals.resumes_at = time.monotonic() + seconds
 
     def check(self) -> None:
-        if self._cancelled.is_set():
+        if (rest := self._signals.resumes_at - time.monotonic()) > 0:
+            time.sleep(rest)
+        if self._signals.is_cancelled:
             raise Cancelled
 
     @property
@@ -81,7 +95,7 @@ class Job:
     def silent(self) -> "Job":
         """For a part of the work whose steps do not count. It is cancelled with this one."""
         part = Job()
-        part._cancelled, part.device = self._cancelled, self.device
+        part._signals, part.device = self._signals, self.device
         return part
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -159,7 +173,7 @@ def fan_out(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -
         yield result
         # The first task also pays for imports, so it says little about the rest.
         if done > 1 and seconds * (count - done) > _WORTH_PROCESSES_SECONDS:
-            yield from _in_parallel(work, remaining, prefer="processes")
+            yield from _in_parallel(work, remaining, prefer="processes", initializer=_stand_back)
             return
 
 
@@ -179,13 +193,20 @@ def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterato
         yield from _in_parallel(single_threaded, tasks, prefer="threads")
 
 
+def _stand_back() -> None:
+    """In a worker. A job of low priority holds the GIL at times, so its workers must be lower."""
+    if sys.platform == "linux" and os.nice(0) > 0:
+        with suppress(OSError):  # some sandboxes forbid it
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
 def _in_parallel(
-    work: Callable[[Task], Result], tasks: Iterable[Task], prefer: str
+    work: Callable[[Task], Result], tasks: Iterable[Task], **options: Any
 ) -> Iterator[Result]:
     from joblib import Parallel, cpu_count, delayed
 
     # Leaving early is how a job is cancelled; joblib would warn of the unused results.
     warnings.filterwarnings("ignore", ".*adjusting the input task iterator", UserWarning)
     for wave in batches(tasks, _TASKS_IN_FLIGHT_PER_CORE * cpu_count()):
-        parallel = Parallel(-1, prefer=prefer, return_as="generator", batch_size=1, max_nbytes=None)
+        parallel = Parallel(-1, return_as="generator", batch_size=1, max_nbytes=None, **options)
         yield from parallel(delayed(work)(task) for task in wave)

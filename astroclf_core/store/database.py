@@ -5,15 +5,18 @@ every transaction is short, and long reads go page by page.
 """
 
 import json
+import math
 import os
 import sqlite3
 import struct
+import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, nullcontext
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import (
     ColumnElement,
@@ -30,10 +33,11 @@ from sqlalchemy.exc import DBAPIError
 
 from astroclf_core.domain.errors import ProjectError
 from astroclf_core.jobs import batches
-from astroclf_core.store.tables import objects
+from astroclf_core.store.tables import edits, objects
 
 PAGE_ROWS = 2000
 _BUSY_SECONDS = 60
+_REVIEWER_PAUSE_SECONDS = 10
 _READING_THREADS = min(os.cpu_count() or 1, 4)
 _CAUSES = {
     **dict.fromkeys(
@@ -48,6 +52,7 @@ _CAUSES = {
     ),
 }
 
+Item = TypeVar("Item")
 AnySelect = Select[*tuple[Any, ...]]
 
 
@@ -57,6 +62,9 @@ class Database:
     def __init__(self, path: Path, **attached: Path) -> None:
         self.path = path
         self._attached = attached
+        # SQLite's own lock is waited for by sleeping, and a busy job would always come first.
+        self._turn_to_write = threading.Lock()
+        self._labelled_at = -math.inf
         self._engine = create_engine(
             "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
         )
@@ -98,7 +106,10 @@ class Database:
 
         It locks every file, or just the one that holds the table `only`.
         """
-        with self.reading() as connection:
+        if only is edits:
+            self._labelled_at = time.monotonic()
+        is_main = only is None or only.schema is None
+        with self._turn_to_write if is_main else nullcontext(), self.reading() as connection:
             if only is None:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
@@ -106,6 +117,15 @@ class Database:
                 connection.exec_driver_sql(f"DELETE FROM {only.fullname} WHERE 0")
             yield connection
             connection.commit()
+
+    def commits(self, items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+        """A batch for each transaction. They shrink while labels come in, which wait for them."""
+        remaining = iter(items)
+        while True:
+            is_shared = time.monotonic() - self._labelled_at < _REVIEWER_PAUSE_SECONDS
+            if not (batch := list(islice(remaining, size // 10 if is_shared else size))):
+                return
+            yield batch
 
     def rows(self, statement: AnySelect) -> Sequence[Any]:
         with self.reading() as connection:

@@ -97,6 +97,7 @@ class _Intake:
         relative = cache(lambda folder: self._project.relative(Path(folder)))
         stamps = {}
         for path in files:
+            self._job.check()
             try:
                 status = path.stat()
             except OSError as error:
@@ -161,7 +162,7 @@ class _Intake:
         return list(dict.fromkeys(kept))
 
     def take_in(self, sources: list[FileSet], stamps: dict[Path, FileStamp]) -> None:
-        for arrivals in batches(self._read(sources), _OBJECTS_PER_COMMIT):
+        for arrivals in self._project.database.commits(self._read(sources), _OBJECTS_PER_COMMIT):
             with self._project.database.writing() as connection:
                 kind = Kind(setting_in(connection, "kind") or arrivals[0].kind)
                 put_setting(connection, "kind", kind)

@@ -15,7 +15,7 @@ from astroclf_core.formats.aliases import columns_for, plain_name
 from astroclf_core.formats.catalogue_columns import sky_columns, typed_column
 from astroclf_core.formats.table import Table
 from astroclf_core.formats.tables import read_table
-from astroclf_core.jobs import Job, batches
+from astroclf_core.jobs import Job
 from astroclf_core.project import Project
 from astroclf_core.store import classes, columns, labels, objects
 from astroclf_core.store.objects import StoredObject
@@ -105,7 +105,7 @@ def join_table(
     given = (name for row in row_of.values() if (name := names[row]))
     classes.add_classes(project.database, sorted(dict.fromkeys(given), key=class_identity))
     job.begin("Joining", len(row_of))
-    for batch in batches(row_of.items(), _ROWS_PER_COMMIT):
+    for batch in project.database.commits(row_of.items(), _ROWS_PER_COMMIT):
         wanted = {key: Label(names[row], source=Source.TABLE) for key, row in batch if names[row]}
         with project.database.writing() as connection:
             for column, values in others:

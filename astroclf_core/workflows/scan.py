@@ -42,6 +42,7 @@ def find_files(paths: Paths, job: Job) -> tuple[list[str], list[FileError]]:
     others: list[str] = []
     curves = 0
     for name in dict.fromkeys(found):
+        job.check()
         file_format = split_name(name.rpartition(os.sep)[2])[1]
         # Python marks bytes that are not text with lone surrogates, which no database can hold.
         if _SURROGATE.search(name):

@@ -16,6 +16,8 @@ from astroclf_gui.bridge.interpreter import give_way
 
 Result = TypeVar("Result")
 
+_PAINTING_SECONDS = 0.04
+
 
 class _Request(NamedTuple):
     title: str
@@ -60,6 +62,11 @@ class JobRunner(QObject):
         self._waiting.clear()
         if self._running:
             self._running[0].cancel()
+
+    def make_room(self) -> None:
+        """Hold the job back while the window paints, which beside it takes twice as long."""
+        if self._running:
+            self._running[0].pause(_PAINTING_SECONDS)
 
     def close(self) -> None:
         self.cancel()

@@ -64,6 +64,7 @@ class Workspace(QObject):
         self._recount_timer = self._timer(_RECOUNT_AFTER_MS, self.recount)
         self._bookmark_timer = self._timer(_BOOKMARK_AFTER_MS, self._save_bookmark)
         self.listing.selection_changed.connect(self._bookmark_timer.start)
+        self.listing.selection_changed.connect(jobs.make_room)
         jobs.ended.connect(self.reload)
         self._resume()
         self.counts.update(is_urgent=True)

@@ -109,7 +109,12 @@ def by_python(folder):
         return {f"Python: {name}": f"{timed(step)[0]:.3f} s" for name, step in steps.items()}
 
 
-def by_window(folder, more_files):
+def by_window(folder):
+    """What it imports meanwhile is enough to outlast the keys."""
+    (more_files := folder.parent / "more").mkdir()
+    for path in (data("efigi") / "images").iterdir():
+        for copy in range(12):
+            (more_files / f"{copy}-{path.name}").symlink_to(path)
     line = [sys.executable, "-m", "tests.benchmarks.window_waits", folder, more_files]
     return json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
 
@@ -121,7 +126,7 @@ if __name__ == "__main__":
             found = (
                 build(place, size) | by_command(place / "project") | by_python(place / "project")
             )
-            results[f"{size:,}"] = found | by_window(place / "project", data("efigi") / "images")
+            results[f"{size:,}"] = found | by_window(place / "project")
             print(size, results[f"{size:,}"], file=sys.stderr, flush=True)
     header("Objects", *results)
     for step in found | results[f"{size:,}"]:

@@ -160,3 +160,11 @@ def test_filters(measured, where, ids):
 def test_a_bad_filter_names_its_cause(measured, where, cause):
     with pytest.raises(AstroclfError, match=cause):
         measured.select(Query(where=where))
+
+
+def test_long_work_commits_in_smaller_batches_while_someone_labels(project):
+    keys = add_images(project, "a")
+    batches = project.database.commits(range(130), 100)
+    assert len(next(batches)) == 100
+    project.label(keys, "spiral")
+    assert list(map(len, batches)) == [10, 10, 10]
