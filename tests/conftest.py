@@ -1,15 +1,25 @@
 import os
 import shutil
 import socket
+from functools import partial
+from unittest.mock import patch
 
 import pytest
+from filelock import FileLock
 
-from astroclf_core import Project, build_demo
-from tests.samples import write_encoder
+from astroclf_core import Project, build_demo, train
+from tests.samples import LIGHT_ENSEMBLE, write_encoder
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run one to a core
+os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--whole-sets", action="store_true", help="Take the window through all of each real set."
+    )
 
 
 def pytest_collection_modifyitems(items):
@@ -53,12 +63,15 @@ def project(tmp_path):
 @pytest.fixture(scope="session")
 def built_demos(tmp_path_factory):
     """Small trained demo projects, each built once. Tests that write use `demo`."""
-    folders = {}
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
 
     def built(kind):
-        if kind not in folders:
-            folders[kind] = build_demo(tmp_path_factory.mktemp(kind), kind, count=160)
-        return folders[kind]
+        light = partial(train, settings=LIGHT_ENSEMBLE if kind == "supernovae" else {})
+        with FileLock(shared / f"{kind}.lock"), patch("astroclf_core.workflows.demo.train", light):
+            if not Project.exists(shared / kind):
+                build_demo(shared / kind, kind, count=160)
+        return shared / kind
 
     return built
 

@@ -11,6 +11,9 @@ from astropy.io import fits
 
 from astroclf_core import export, import_files
 
+LIGHT_ENSEMBLE = {"copies": 8, "boosting_rounds": 15}
+"""Settings with which `gp-ensemble` trains in a third of the time."""
+
 
 def real_data(name):
     folder = Path(os.environ.get("ASTROCLF_TEST_DATA", "/nonexistent"), name)

@@ -28,7 +28,8 @@ def test_the_whole_loop(astroclf, built_demos, tmp_path, demo_kind, kind):
     assert astroclf("import", project, data / "objects").startswith("160 added")
     assert astroclf("status", project, "--json")["labelled"] == 0
     labelled = astroclf("label", project, data / "labels.csv", "--json")["labelled"]
-    assert "macro-F1" in astroclf("train", project, "--split", "3-fold", "--seed", 2)
+    light = ("--set", "copies=4", "--set", "boosting_rounds=10") if kind == "lightcurve" else ()
+    assert "macro-F1" in astroclf("train", project, "--split", "3-fold", "--seed", 2, *light)
     astroclf("predict", project, "--model", 1)
     scores = astroclf("evaluate", project, "--json")
     assert sum(map(sum, scores["confusion"])) == labelled

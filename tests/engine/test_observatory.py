@@ -12,7 +12,7 @@ import pytest
 import astroclf_core as ac
 from astroclf_core import Query, Queue
 from astroclf_gui.__main__ import main
-from tests.samples import catalogue, snana_text, write_text
+from tests.samples import LIGHT_ENSEMBLE, catalogue, snana_text, write_text
 
 
 def test_weights_are_added_listed_and_seen_by_the_doctor(
@@ -124,8 +124,12 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(cluster, de
     (address, workers), local, remote = cluster, demo("supernovae"), demo("supernovae")
     shutil.rmtree(remote.folder / "cache")
     job = ac.Job(lambda now: now.stage == "Making copies" and now.done and workers[0].kill())
-    ac.predict(remote, ac.train(remote, scheduler=address, job=job).id, scheduler=address)
-    ac.predict(local, ac.train(local).id)
+    ac.predict(
+        remote,
+        ac.train(remote, None, LIGHT_ENSEMBLE, scheduler=address, job=job).id,
+        scheduler=address,
+    )
+    ac.predict(local, ac.train(local, None, LIGHT_ENSEMBLE).id)
     assert workers[0].poll() is not None
     assert catalogue(remote) == catalogue(local)
 

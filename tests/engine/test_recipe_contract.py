@@ -86,7 +86,7 @@ class Trial:
         self.project = Project.create(folder / "project")
         import_files(self.project, folder / "objects")
         join_table(self.project, write_text(folder / "t.csv", "\n".join(["id,label", *rows])))
-        self.run = train(self.project, name, self.settings, split="3-fold")
+        self.run = train(self.project, name, self.settings, split="2-fold")
         self.path = self.project.model_path(self.run.id)
         self.others = ProjectObjects(self.project, self.project.keys_of(list(self.truth)[90:]))
         self.expected = load_model(self.path).model.predict(self.others, Job()).probabilities
@@ -122,7 +122,7 @@ def test_it_learns_and_gives_probabilities(trial):
 
 
 def test_the_same_seed_gives_the_same_run(trial):
-    again = train(trial.project, trial.recipe.name, trial.settings, split="3-fold")
+    again = train(trial.project, trial.recipe.name, trial.settings, split="2-fold")
     assert again.scores == trial.run.scores
     model = load_model(trial.project.model_path(again.id)).model
     np.testing.assert_allclose(

@@ -1,34 +1,49 @@
-"""The whole journey through the window on real sets, with the scores that the README gives."""
+"""The whole journey through the window on real sets.
+
+It takes a part of each, for speed. With `--whole-sets` it holds the scores that the README gives.
+"""
 
 import shutil
 
 import numpy as np
+import pytest
 from sklearn.metrics import roc_auc_score
 
 from tests.samples import read_csv, real_data, write_text
 from tests.window.journey import make_the_journey
 
 
-def test_efigi(user, tmp_path):
+@pytest.fixture
+def is_whole(request):
+    return request.config.getoption("--whole-sets")
+
+
+def some_of(tmp_path, files, labels):
+    (folder := tmp_path / "objects").mkdir()
+    for path in files:
+        shutil.copy(path, folder)
+    rows = "".join(f"{id_},{label}\n" for id_, label in labels.items())
+    return folder, write_text(tmp_path / "labels.csv", "id,label\n" + rows)
+
+
+def test_efigi(user, tmp_path, is_whole):
     folder = real_data("efigi")
-    scores, _ = make_the_journey(user, tmp_path, folder / "images", folder / "labels.csv")
-    assert scores["macro_f1"] >= 0.76
+    rows = read_csv(folder / "labels.csv")[:: 1 if is_whole else 4]
+    labels = {row["id"]: row["label"] for row in rows}
+    files = (folder / "images" / f"{id_}.jpg" for id_ in labels)
+    scores, _ = make_the_journey(user, tmp_path, *some_of(tmp_path, files, labels))
+    assert scores["macro_f1"] >= (0.76 if is_whole else 0.65)
 
 
-def test_snpcc_with_1100_random_labels(user, tmp_path):
-    folder = real_data("snpcc")
-    # A quarter of the set keeps the tests short. The `loop` benchmark takes all of it.
-    truth = {row["id"]: row["label"] for row in read_csv(folder / "truth.csv")[1::4]}
-    (curves := tmp_path / "curves").mkdir()
-    for path in (folder / "curves").iterdir():
-        if str(int(path.stem[6:])) in truth:
-            shutil.copy(path, curves)
-    chosen = np.random.default_rng(0).choice(list(truth), 1100, replace=False)
-    table = write_text(
-        tmp_path / "t.csv", "id,label\n" + "".join(f"{i},{truth[i]}\n" for i in chosen)
-    )
-    _, rows = make_the_journey(user, tmp_path, curves, table)
-    others = [row for row in rows.values() if not row["label"]]
-    assert len(others) == len(truth) - 1100
+def test_snpcc_with_random_labels(user, tmp_path, is_whole):
+    folder, count = real_data("snpcc"), 1100 if is_whole else 120
+    rows = read_csv(folder / "truth.csv")[:: 1 if is_whole else 32]
+    truth = {row["id"]: row["label"] for row in rows}
+    files = (path for path in (folder / "curves").iterdir() if str(int(path.stem[6:])) in truth)
+    labels = {id_: truth[id_] for id_ in np.random.default_rng(0).permutation(list(truth))[:count]}
+    _, exported = make_the_journey(user, tmp_path, *some_of(tmp_path, files, labels))
+    others = [row for row in exported.values() if not row["label"]]
+    assert len(others) == len(truth) - count
     is_ia = [truth[row["id"]] == "Ia" for row in others]
-    assert roc_auc_score(is_ia, [float(row["p_Ia"]) for row in others]) >= 0.98
+    auc = roc_auc_score(is_ia, [float(row["p_Ia"]) for row in others])
+    assert auc >= (0.98 if is_whole else 0.93)
