@@ -18,7 +18,7 @@ os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--whole-sets", action="store_true", help="Take the window through all of each real set."
+        "--whole-sets", action="store_true", help="Test on all of each real set, and not a part."
     )
 
 
@@ -52,6 +52,11 @@ def no_network(monkeypatch, request):
         pytest.fail(f"something tried to reach {address}")
 
     monkeypatch.setattr(socket.socket, "connect", refuse)
+
+
+@pytest.fixture
+def is_whole(request):
+    return request.config.getoption("--whole-sets")
 
 
 @pytest.fixture

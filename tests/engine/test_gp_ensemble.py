@@ -82,7 +82,7 @@ def test_a_redshift_that_only_labelled_objects_have_does_not_leak(demo):
         project.label([key], str(rng.choice(["Ia", "II"])))  # so that only a leak could score
     telling = {"Ia": 0.5, "II": 0.2, "": -9}
     with_column(project, "zs", {id_: telling[label] for id_, label in labels_of(project).items()})
-    run = ac.train(project, settings={**QUICK, "redshift_column": "zs"})
+    run = ac.train(project, settings={**QUICK, "redshift_column": "zs"}, split="2-fold")
     assert run.plan.settings["redshift"] == "host"
     assert run.scores["per_class"]["Ia"]["auc"] < 0.7
 

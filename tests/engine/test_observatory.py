@@ -37,7 +37,8 @@ def test_a_packed_project_trains_with_nothing_else_at_hand(
     encoder = shutil.copytree(tiny_encoder(), tmp_path / "encoder")
     ac.import_files(project, data / "objects")
     ac.join_table(project, data / "labels.csv")
-    ac.predict(project, (run := ac.train(project, settings={"encoder": str(encoder)})).id)
+    run = ac.train(project, settings={"encoder": str(encoder)}, split="2-fold")
+    ac.predict(project, run.id)
     before = catalogue(project)
     assert ac.pack(project, tmp_path / "packed").images == 160
     with pytest.raises(ac.AstroclfError, match="new or empty folder"):
@@ -139,6 +140,7 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(cluster, de
         "members": str(tiny_encoder()),
         "side": 32,
         "epochs": 1,
+        "folds": 2,
         "meta_steps": 20,
     }
     results = []

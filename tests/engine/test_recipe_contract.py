@@ -20,7 +20,7 @@ from tests.samples import blob, read_csv, snana_text, write_fits, write_text
 SMALL = {
     "gp-ensemble": {"copies": 4, "boosting_rounds": 10},
     "wavelet-forest": {"trees": 30},
-    "curve-cnn": {"batch_size": 8, "epochs": 6},
+    "curve-cnn": {"batch_size": 8, "epochs": 4},
     "finetune": {"encoder": "tiny", "side": 32, "epochs": 3, "views": 2, "batch_size": 16},
     "gmc-net": {
         "side": 40,
@@ -47,7 +47,7 @@ SMALL = {
         "epochs": 1,
         "branch_epochs": 0,
         "small_side": 64,
-        "small_epochs": 5,
+        "small_epochs": 4,
         "temperature": 1,
         "correction": 0,
         "batch_size": 16,

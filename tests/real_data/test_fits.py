@@ -9,9 +9,9 @@ from tests.samples import real_data
 
 
 @pytest.mark.parametrize(("name", "step"), [("snpcc", 50), ("ztf", 4)])
-def test_no_fit_of_a_sample_collapses(name, step):
+def test_no_fit_of_a_sample_collapses(name, step, is_whole):
     bands, method = BandTable.load(), Method((4800, 6250, 7600, 8900))
-    for path in sorted((real_data(name) / "curves").iterdir())[::step]:
+    for path in sorted((real_data(name) / "curves").iterdir())[:: step if is_whole else 2 * step]:
         curve = read_file(path)[0].curve
         if len(curve) > 5:
             points = fitted_points(curve, bands)

@@ -6,16 +6,10 @@ It takes a part of each, for speed. With `--whole-sets` it holds the scores that
 import shutil
 
 import numpy as np
-import pytest
 from sklearn.metrics import roc_auc_score
 
 from tests.samples import read_csv, real_data, write_text
 from tests.window.journey import make_the_journey
-
-
-@pytest.fixture
-def is_whole(request):
-    return request.config.getoption("--whole-sets")
 
 
 def some_of(tmp_path, files, labels):
