@@ -211,6 +211,10 @@ class Project:
     def check_filter(self, where: str) -> None:
         filter_condition(self.database, where)
 
+    def ids_of(self, keys: Sequence[int]) -> list[str]:
+        found = objects.ids_by_key(self.database, sorted(keys))
+        return [found[key] for key in keys]
+
     def keys_of(self, ids: Iterable[str]) -> list[int]:
         ids = list(ids)
         found = objects.keys_by_id(self.database, ids)

@@ -30,11 +30,11 @@ def queue(
         raise SettingError(f"there is no queue '{name}'; choose from {', '.join(_LISTED)}")
     with engine.Project.open(folder) as project, progress_bar() as job:
         query = Query(_LISTED[name], where=where, keys=tuple(project.keys_of(like or ())))
-        records = project.records(engine.review_queue(project, query, job=job))
-        if not records and not project.has_predictions:
+        keys = engine.review_queue(project, query, job=job)
+        ids = project.ids_of(keys)
+        if not keys and not project.has_predictions:
             print("The queues that a model ranks need `astroclf predict` first.", file=sys.stderr)
-    for record in records:
-        print(record.id)
+    sys.stdout.writelines(f"{id_}\n" for id_ in ids)
 
 
 def audit(
@@ -46,10 +46,11 @@ def audit(
     """Draw the audit sample, or show a run's scores on it with 95% intervals."""
     with engine.Project.open(folder) as project, progress_bar() as job:
         if draw is not None:
-            ids = [each.id for each in project.records(engine.draw_audit_sample(project, draw))]
-            print_json(ids) if as_json else print(
-                f"Drew {len(ids):,} objects. Label them in the window."
-            )
+            ids = project.ids_of(engine.draw_audit_sample(project, draw))
+            if as_json:
+                print_json(ids)
+            else:
+                print(f"Drew {len(ids):,} objects. Label them in the window.")
             return
         judged = engine.audit_predictions(project, model, job=job)
     overall = {"accuracy": judged.accuracy(), "macro_f1": judged.macro_f1()}

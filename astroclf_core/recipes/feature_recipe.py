@@ -146,9 +146,8 @@ def _bags(task: Task, parents: Ints, originals: int) -> tuple[Bools, slice]:
     is_cross_validation = sum(len(fold.test) for fold in task.folds) == len(task.targets)
     if len(parents) > originals > 30 and is_cross_validation and len(bags) > 3:
         turn = (np.arange(len(parents)) * 0.618 + np.arange(len(bags))[:, None] / len(bags)) % 1
-        return bags & ((np.arange(len(parents)) < originals) | (turn < _COPIES_PER_MEMBER)), slice(
-            None
-        )
+        is_taken = (np.arange(len(parents)) < originals) | (turn < _COPIES_PER_MEMBER)
+        return bags & is_taken, slice(None)
     return np.vstack([bags, np.ones(len(parents), bool)]), slice(-1, None)
 
 

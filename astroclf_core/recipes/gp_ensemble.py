@@ -226,9 +226,8 @@ def _copies(
     noisy = true + (1 + true) * (rng.choice(errors, len(true)) if len(errors) else 0)
     donor_has = np.isfinite(np.asarray(_feature_redshifts(pool, settings)))[donor]
     is_known = donor_has & np.isfinite(redshift).any()
-    return _with_redshift(
-        table[:, :-2], np.where(is_known, noisy.clip(0.005), np.nan)
-    ), copy_parents
+    reported = np.where(is_known, noisy.clip(0.005), np.nan)
+    return _with_redshift(table[:, :-2], reported), copy_parents
 
 
 def _young(labelled: Objects, rows: Ints, redshift: Floats | None, job: Job) -> dict[int, Floats]:

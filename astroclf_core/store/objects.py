@@ -50,6 +50,10 @@ def names_of(database: Database, keys: Iterable[int]) -> dict[int, str]:
     return dict(database.rows_among(select(objects.c.key, objects.c.name), objects.c.key, keys))
 
 
+def ids_by_key(database: Database, keys: Iterable[int]) -> dict[int, str]:
+    return dict(database.rows_among(select(objects.c.key, objects.c.id), objects.c.key, keys))
+
+
 def keys_by_id(database: Database, ids: Iterable[str]) -> dict[str, int]:
     rows = database.rows_among(select(objects.c.id, objects.c.key), objects.c.id, ids)
     return dict(rows)
