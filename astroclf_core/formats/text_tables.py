@@ -17,7 +17,7 @@ from astroclf_core.jobs import batches
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SAMPLE_ROWS, _PAGE_ROWS = 200, 20_000
 _COMMENT_MARKS = ("#", "@")
-_RULE = re.compile(r"[-=:+ ]*(---|===)[-=:+ ]*")
+_RULE_MARKS = "-=:+` "
 _KEYWORD = re.compile(r"^(?:#\s*(\w+)\s*[:=]|@(\w+))[ \t]*(.*?)[,;\t ]*$", re.MULTILINE)
 _QUOTED_CELL = re.compile(r'(?<=[,;\t|])(?:"[^"]*")+')
 _NUMBER = re.compile(r"[+−-]?[.,]?\d")
@@ -106,10 +106,9 @@ def _sample(text: str, separator: str) -> list[Row]:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    first = cells[0] or cells[min(1, len(cells) - 1)]
-    return cells[0].startswith(_COMMENT_MARKS) or (
-        first[:1] in "-=:+" and bool(_RULE.fullmatch(" ".join(cells)))
-    )
+    """A comment, or a line ruled across the table."""
+    is_rule = cells[0][:1] in _RULE_MARKS and not "".join(cells).strip(_RULE_MARKS)
+    return is_rule or cells[0].startswith(_COMMENT_MARKS)
 
 
 def _is_data(cells: list[str], is_id: IsId | None) -> bool:

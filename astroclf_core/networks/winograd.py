@@ -17,7 +17,7 @@ _POINTS = (0, 1, -1, 2, -0.5)
 # With fewer channels than this, or fewer tiles, the transforms cost more than they save.
 _CHANNELS_FOR_EACH_ROW = 2.5
 _FEWEST_CHANNELS = 64
-_FEWEST_TILES = 32
+_FEWEST_TILES = 24
 
 
 class FewerMultiplications(TorchFunctionMode):
@@ -78,7 +78,7 @@ def _gains(pixels: torch.Tensor, weight: torch.Tensor, bias: object = None, *lay
     count, _, height, width = pixels.shape
     margin = 1 if torch.is_grad_enabled() else 2  # most of the gain is in the backward pass
     return (
-        height == width > 2
+        height == width > 1
         and min(weight.shape[:2]) >= margin * max(_CHANNELS_FOR_EACH_ROW * width, _FEWEST_CHANNELS)
         and count * _transforms(width).tiles ** 2 >= margin * _FEWEST_TILES
     )
@@ -94,7 +94,7 @@ class _Transforms(NamedTuple):
 
 @cache
 def _transforms(side: int) -> _Transforms:
-    step = min((3, 4), key=lambda each: -(-side // each) * (each + 2))
+    step = min((2, 3, 4), key=lambda each: -(-side // each) * (each + 2))
     tiles, points = -(-side // step), step + 2
 
     def evaluation(terms: int) -> Any:

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from astroclf_core.networks.training import Schedule
 
 _USUAL_SIDE, _ZOOBOT_SIDE = 96, 224
-_IMAGES_TO_SHOW = 60_000
+_IMAGES_TO_SHOW = 50_000
 _EPOCH_LIMITS = (5, 50)
 _POLAR = "polar."
 
@@ -68,7 +68,7 @@ class FinetuneSettings(NetworkSettings):
         0, ge=0, le=1024, description="The side of the input. 0 gives 96, or 224 for Zoobot."
     )
     epochs: int = Field(
-        0, ge=0, le=10_000, description="0 gives 5 to 50, so as to show about 60,000 images."
+        0, ge=0, le=10_000, description="0 gives 5 to 50, so as to show about 50,000 images."
     )
     batch_size: int = with_default("batch_size", 32)
     learning_rate: float = with_default("learning_rate", 2e-3)

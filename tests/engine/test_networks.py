@@ -148,7 +148,7 @@ runpy.run_module("astroclf_core.networks.selfcheck", run_name="__main__")
     assert done.stdout.count("×") == 3
 
 
-@pytest.mark.parametrize("side", [3, 5, 6, 7, 12])
+@pytest.mark.parametrize("side", [2, 3, 5, 6, 7, 12])
 def test_fewer_multiplications_give_the_same_values_and_gradients(side, monkeypatch):
     layer = seeded(lambda: nn.Conv2d(64, 80, 3, padding=1), 0)
     pixels = torch.randn(32, 64, side, side, requires_grad=True)
