@@ -24,7 +24,8 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """The longest go first, so that no core waits for them at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "real_data")
+    longest = ("test_recipe_contract", "test_journeys", "test_observatory", "test_sunspots")
+    items.sort(key=lambda item: (item.path.stem not in longest, item.path.parent.name != "window"))
 
 
 @pytest.fixture(scope="session", autouse=True)
