@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -24,6 +25,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """The longest go first, so that no core waits for them at the end."""
+    gc.freeze()  # each collection would otherwise go through all that torch has imported
     longest = ("test_recipe_contract", "test_journeys", "test_observatory", "test_sunspots")
     items.sort(key=lambda item: (item.path.stem not in longest, item.path.parent.name != "window"))
 

@@ -12,7 +12,7 @@ _YOUNG_COLLECTIONS_PER_FULL = 120
 
 def share_interpreter(owner: QObject) -> None:
     # One repaint takes the GIL hundreds of times, and by default would wait 5 ms for each.
-    sys.setswitchinterval(0.00002)
+    sys.setswitchinterval(0.0001)
 
     # The cycle collector runs in whichever thread allocates, where it may destroy a widget.
     gc.disable()

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from astroclf_gui.bridge.failure import Failure
+from astroclf_gui.bridge.interpreter import give_way
 
 Value = TypeVar("Value")
 
@@ -17,9 +18,10 @@ class Loader(QObject):
     failed = Signal(object)
     _replied = Signal(int, object, object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, is_patient: bool = False) -> None:
+        """A patient one runs at a job's low priority."""
         super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1, "astroclf-loader")
+        self._thread = ThreadPoolExecutor(1, "astroclf-loader", give_way if is_patient else None)
         self._newest = self._answered = 0
         self._is_closed = False
         self._replied.connect(self._deliver, Qt.ConnectionType.QueuedConnection)

@@ -21,7 +21,7 @@ class QueueCounts(QObject):
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.sizes: dict[Queue, int] = {}
-        self._project, self._loader = project, Loader(self)
+        self._project, self._loader = project, Loader(self, is_patient=True)
         self._due, self._is_slow = 0.0, False
 
     def update(self, *, is_urgent: bool = False) -> None:

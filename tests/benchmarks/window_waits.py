@@ -45,6 +45,7 @@ def opening_ratio(folder, settings):
 
 def main(folder, more_files, settings):
     results, driven = {"open": opening_ratio(folder, settings)}, DrivenWindow(settings)
+    from astroclf_gui.bridge.loader import Loader
     from astroclf_gui.state import operations
 
     driven.open(Path(folder))
@@ -78,6 +79,8 @@ def main(folder, more_files, settings):
     }.items():
         workspace.listing.move(0)
         results[f"key during {name}"] = f"{1e3 * driven.key_waits('1', during=job):.0f} ms"
+    driven.until(lambda: not any(each.is_busy for each in workspace.findChildren(Loader)))
+    driven.until(lambda: workspace.is_settled)
     panel = driven.window.page.panel("explore")
     panel.across.setEditText("r")
     panel.up.setEditText("colour")

@@ -107,7 +107,7 @@ class ExplorePanel(QWidget):
         if not workspace.overview.summary.objects or not wanted:
             self.note.setText("Import some objects, and pick what to plot.")
             return
-        self._shown = wanted
+        is_new, self._shown = wanted != self._shown, wanted
 
         def read(job: engine.Job | None = None) -> tuple[list[str], Points]:
             return wanted, engine.explore(
@@ -119,6 +119,8 @@ class ExplorePanel(QWidget):
             if not workspace.jobs.is_busy or self.points is None:
                 workspace.jobs.start("Drawing the map", read, self._take)
         else:
+            if is_new:
+                self.note.setText("Reading the catalogue…")
             self._loader.request(read, self._take)
 
     def _take(self, found: tuple[list[str], Points]) -> None:
@@ -126,9 +128,8 @@ class ExplorePanel(QWidget):
             return
         old, points = self.points, found[1]
         is_same = old is not None and np.array_equal(old.values, points.values)
-        self.points = (
-            points._replace(values=old.values) if old and is_same else points
-        )  # keeps the zoom
+        # The same array keeps the zoom.
+        self.points = points._replace(values=old.values) if old and is_same else points
         self._draw()
 
     def _draw(self) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from astroclf_core.domain.errors import FileError
@@ -99,14 +99,14 @@ class Inspector(QWidget):
         self.setMinimumWidth(320)
 
         self.loader.failed.connect(workspace.failed)
-        for signal in (
-            self.image_view.look_changed,
-            self.attention.changed,
-        ):
+        for signal in (self.image_view.look_changed, self.attention.changed):
             signal.connect(self._request)
         self.bars.chosen.connect(workspace.editor.label)
         workspace.listing.selection_changed.connect(self._follow_selection)
-        workspace.objects_changed.connect(self._request)
+        # A label is followed at once by a move, which must not wait for a read of the old object.
+        self._reread = QTimer(self, singleShot=True, interval=0)
+        self._reread.timeout.connect(self._request)
+        workspace.objects_changed.connect(self._reread.start)
         workspace.overview_changed.connect(self._show_facts)
         theme.changed.connect(self._show_facts)
 
@@ -137,6 +137,7 @@ class Inspector(QWidget):
             self._request()
 
     def _request(self) -> None:
+        self._reread.stop()
         project, look = self._workspace.project, self.image_view.look
         overlay = self.curve_view.overlay if self._views.currentIndex() else None
         if (key := self._workspace.listing.current_key) is not None:
