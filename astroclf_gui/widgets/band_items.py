@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 
 from astroclf_core.domain.arrays import Ints
@@ -55,7 +55,8 @@ class BandItems:
         fit = drawn.fit
         mean, low, high = fit.lines(band, in_magnitudes)
         self.mean.setData(fit.mjd, mean, pen=colour, connect="finite")
-        self.upper.setData(fit.mjd, high)
+        with QSignalBlocker(self.upper):  # the fill is worked out once, when both edges are set
+            self.upper.setData(fit.mjd, high)
         self.lower.setData(fit.mjd, low)
         self.spread.setBrush(_faded(colour, 0.13))
         residuals = fit.residuals[kept].clip(-FARTHEST_RESIDUAL, FARTHEST_RESIDUAL)

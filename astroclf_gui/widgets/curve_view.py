@@ -81,6 +81,8 @@ class CurveView(QWidget):
         self._draw()
         if not keep_zoom:
             self.fit()
+        for view in (self.canvas, self._residuals):
+            view.scene().prepareForPaint()  # left to the paint itself, this asks for a second one
 
     def next_axis(self) -> None:
         (self.axis.first if self._in_magnitudes else self.axis.second).setChecked(True)
