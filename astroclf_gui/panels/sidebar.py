@@ -110,6 +110,7 @@ class Sidebar(QWidget):
             count = (self._workspace.counts.sizes | overview.queue_sizes).get(query.queue, count)
             item.setHidden(query.queue in _ONLY_IF_FILLED and not count and not item.isSelected())
             item.setText(1, "" if count is None else f"{count:,}")
+            item.setFirstColumnSpanned(count is None)  # or others' long counts would clip its title
 
     def _show_query(self) -> None:
         if not self.filter.hasFocus():
