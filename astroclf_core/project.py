@@ -35,6 +35,7 @@ from astroclf_core.store import (
 from astroclf_core.store.database import Database
 from astroclf_core.store.encoders import user_folder
 from astroclf_core.store.filters import filter_condition
+from astroclf_core.store.links import refuse_links_that_leave
 from astroclf_core.store.settings import read_setting, write_setting
 from astroclf_core.store.upgrade import ensure_current
 
@@ -47,8 +48,6 @@ if TYPE_CHECKING:  # these bring in numpy, which `astroclf status` does without
 DATABASE_NAME = "project.sqlite"
 BULK_NAME = "bulk.sqlite"
 
-_WRITTEN_FOLDERS = ("backups", "cache", "cutouts", "models")
-
 
 class Project:
     """A folder of objects, labels and runs. Every change is committed before its call returns.
@@ -58,7 +57,7 @@ class Project:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        _refuse_links_that_leave(self.folder)
+        refuse_links_that_leave(self.folder)
         self.database = Database(self.folder / DATABASE_NAME, bulk=self.folder / BULK_NAME)
         try:
             ensure_current(self.database)
@@ -386,16 +385,3 @@ class Project:
 
     def model_path(self, run_id: int) -> Path:
         return self.folder / "models" / f"run-{run_id}.astroclf"
-
-
-def _refuse_links_that_leave(folder: Path) -> None:
-    """The project may be someone else's, and nothing must be written outside it."""
-    written = [*folder.glob("*.sqlite*"), *(folder / name for name in _WRITTEN_FOLDERS)]
-    for path in (
-        *written,
-        *(each for name in _WRITTEN_FOLDERS for each in (folder / name).rglob("*")),
-    ):
-        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder):
-            raise ProjectError(
-                path, "is a link that leads out of the project; replace it with a copy"
-            )

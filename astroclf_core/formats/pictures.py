@@ -48,7 +48,7 @@ def read_picture(path: Path) -> Image:
 def is_eight_bit(picture: Any) -> bool:
     if picture.mode in _DEEP_MODES + _GREY_MODES:
         return picture.mode in _GREY_MODES
-    return ";16" not in _layout(picture)
+    return not _layout(picture).partition(";16")[2]  # deep layouts go on to name a byte order
 
 
 def upright(picture: PIL.Image.Image) -> PIL.Image.Image:

@@ -55,11 +55,12 @@ def _cells(path: Path, rows: list[str], width: int) -> list[str]:
 
 def _photometry(path: Path, names: list[str], rows: list[str], header: Keywords) -> LightCurve:
     table = _cells(path, rows, len(names))
+    places = {name: place for place, name in enumerate(names)}
 
     def column(*aliases: str) -> list[str]:
         for alias in aliases:
-            if alias in names:
-                return table[names.index(alias) :: len(names) + 1]
+            if alias in places:
+                return table[places[alias] :: len(names) + 1]
         raise FileError(path, f"VARLIST has no {' or '.join(aliases)} column")
 
     def numbers(name: str) -> Floats:

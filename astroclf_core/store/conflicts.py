@@ -1,6 +1,6 @@
 """Another reviewer's labels, where they differ from this project's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, select
 
@@ -15,9 +15,7 @@ def conflicts_of(database: Database, keys: Iterable[int]) -> dict[tuple[int, str
     return {(key, who): label for key, who, label in rows}
 
 
-def change_conflicts(connection: Connection, changes: Iterable[ConflictChange]) -> None:
-    for key, who, _, new in changes:
-        connection.execute(
-            conflicts.delete().where(conflicts.c.object == key, conflicts.c.who == who)
-        )
-        put_rows(connection, conflicts, [(key, who, new)] if new else [])
+def change_conflicts(connection: Connection, changes: Sequence[ConflictChange]) -> None:
+    put_rows(connection, conflicts, [(key, who, new) for key, who, _, new in changes if new])
+    if gone := [(key, who) for key, who, _, new in changes if not new]:
+        connection.exec_driver_sql("DELETE FROM conflicts WHERE object = ? AND who = ?", gone)

@@ -123,7 +123,7 @@ class Database:
         remaining = iter(items)
         while True:
             is_shared = time.monotonic() - self._labelled_at < _REVIEWER_PAUSE_SECONDS
-            if not (batch := list(islice(remaining, size // 10 if is_shared else size))):
+            if not (batch := list(islice(remaining, max(size // 10, 1) if is_shared else size))):
                 return
             yield batch
 
@@ -142,6 +142,9 @@ class Database:
         for page in batches(values, PAGE_ROWS):
             yield from self.rows(statement.where(among(column, page)))
 
+    def last_key(self) -> int:
+        return self.scalar(select(func.max(objects.c.key))) or 0
+
     def scan(
         self, statement: AnySelect, key: ColumnElement[int], *, in_threads: bool = False
     ) -> Iterator[Any]:
@@ -149,9 +152,8 @@ class Database:
 
         Threads suit a statement that makes one row of each range, since SQLite frees the GIL.
         """
-        last = self.scalar(select(func.max(objects.c.key))) or 0
         paged, size = statement.where(in_page(key)), PAGE_ROWS * (4 if in_threads else 1)
-        starts = range(0, last + 1, size)
+        starts = range(0, self.last_key() + 1, size)
 
         def read(start: int) -> Sequence[Any]:
             with self.reading() as connection:

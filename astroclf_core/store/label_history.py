@@ -6,14 +6,8 @@ from typing import Any
 
 from sqlalchemy import func, select
 
-from astroclf_core.domain.labels import (
-    HistoryEntry,
-    Label,
-    Source,
-)
-from astroclf_core.store.classes import (
-    class_names,
-)
+from astroclf_core.domain.labels import HistoryEntry, Label, Source
+from astroclf_core.store.classes import class_names
 from astroclf_core.store.database import Database
 from astroclf_core.store.labels import STATE, label_from
 from astroclf_core.store.tables import audit, edits, label_changes, objects

@@ -47,7 +47,7 @@ def matching_keys(database: Database, query: Query, most: int | None = None) -> 
         passing = {key for (key,) in database.rows_among(statement, objects.c.key, query.keys)}
         return [key for key in query.keys if key in passing][:most]
     if query.queue is Queue.ALL and not query.where:
-        last = database.scalar(select(func.max(objects.c.key))) or 0
+        last = database.last_key()
         if last == database.scalar(select(func.sum(label_counts.c.count))):  # so there is no gap
             return list(range(1, last + 1)[:most])
     if query.queue in _RANKS:
@@ -78,8 +78,9 @@ def _closest_calls(database: Database, query: Query, most: int | None) -> list[i
 
     Empty if that would save no time, or found too few.
     """
-    last = database.scalar(select(func.max(objects.c.key))) or 0
-    if query.queue is not Queue.LEAST_CERTAIN or not most or 10 * most > last:
+    if query.queue is not Queue.LEAST_CERTAIN or not most:
+        return []
+    if 10 * most > (last := database.last_key()):
         return []
     rank, sample = _RANKS[query.queue], range(1, last + 1, last // _MARGINS_SAMPLED + 1)
     statement = _statement(database, query, objects.c.key, rank)

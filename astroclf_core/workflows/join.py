@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -72,13 +73,15 @@ def join_table(
         raise SettingError(f"the radius must be above 0 and at most 3600 arcseconds, not {radius}")
     job = job or Job()
     job.begin("Reading the table")
-    stored = list(objects.all_objects(project.database))
-    table = read_table(Path(path), is_id=(index := IdIndex(stored)).knows)
+    # Loaded when first needed, so that a table that cannot be read is refused at once.
+    everything = cache(lambda: list(objects.all_objects(project.database)))
+    index = cache(lambda: IdIndex(everything()))
+    table = read_table(Path(path), is_id=lambda cell: index().knows(cell))
     if not len(table):
         raise FileError(table.path, "the table has no rows")
-    if not stored:
+    if not (stored := everything()):
         raise FileError(project.folder, "the project has no objects yet; import some first")
-    id_column, candidates = _match_ids(table, index, id_column)
+    id_column, candidates = _match_ids(table, index(), id_column)
     if with_labels:
         label_column = table.find(label_column) if label_column else _label_column(project, table)
     report = JoinReport(id_column, label_column if with_labels else None)

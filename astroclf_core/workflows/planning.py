@@ -67,12 +67,12 @@ def plan_run(
     plan = RunPlan(chosen.name, checked.model_dump(mode="json"), seed, split, where, group)
     last_edit = label_history.last_edit(project.database)
     job, keys = job or Job(), queues.labelled_keys(project.database, where)
+    refresh_changed(project, keys, job)
     records = project.records(_apart_from_audit(project, kind, keys, job))
     # In order of id, so that the order of import changes nothing.
     records = sorted((each for each in records if each.label.class_name), key=lambda each: each.id)
     ids = _classes(project, plan, records)
     names = list(ids)
-    refresh_changed(project, [record.key for record in records], job)
     labelled = ProjectObjects(project, [record.key for record in records])
     seen = portraits(labelled, kind, job)
     targets = np.array([names.index(record.label.text) for record in records])
@@ -84,7 +84,7 @@ def _apart_from_audit(project: Project, kind: Kind, keys: list[int], job: Job) -
     """Without copies or near duplicates of the audit sample, or other frames of its regions."""
     if not keys or not (audited := [each.object for each in audit_sample(project.database)]):
         return keys
-    refresh_changed(project, [*keys, *audited], job)
+    refresh_changed(project, audited, job)
     both = ProjectObjects(project, [*keys, *audited])
     copies = joined_groups(both.content_hashes, _near_duplicates(portraits(both, kind, job)))
     is_near = np.isin(copies[: len(keys)], copies[len(keys) :])
